@@ -1,0 +1,1 @@
+"""HSA code objects: their layout, descriptors and metadata, written and read."""

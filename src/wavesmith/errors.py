@@ -1,0 +1,36 @@
+"""The exceptions that wavesmith raises."""
+
+
+class Error(Exception):
+    """The base of all our exceptions. `line` is 1-based, and 0 when there is none."""
+
+    def __init__(self, message: str, line: int = 0, file: str = "") -> None:
+        super().__init__(message)
+        self.message = message
+        self.line = line
+        self.file = file
+
+    def __str__(self) -> str:
+        if self.file:
+            place = f"{self.file}:{self.line}" if self.line else self.file
+            return f"{place}: {self.message}"
+        return f"line {self.line}: {self.message}" if self.line else self.message
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return type(self), (self.message, self.line, self.file)
+
+
+class InputError(Error):
+    """The input is malformed."""
+
+
+class Unsupported(Error):
+    """The input is well formed, but uses something that we do not handle."""
+
+
+class ExecutionError(Error):
+    """A kernel did something in the emulator that is wrong on hardware."""
+
+
+class InternalError(Error):
+    """One of our own checks found that a pass broke its contract."""

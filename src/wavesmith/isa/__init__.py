@@ -1,0 +1,1 @@
+"""Facts about the hardware: targets, opcodes, encodings and their spelling."""
