@@ -1,0 +1,48 @@
+"""Reading input and writing output. `-` is standard input or output."""
+
+from __future__ import annotations
+
+import os
+import sys
+
+from wavesmith.errors import InputError
+
+
+def read_bytes(path: str) -> bytes:
+    if path == "-":
+        return sys.stdin.buffer.read()
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def decode_text(data: bytes, path: str = "") -> str:
+    try:
+        return data.decode("utf-8").removeprefix("\ufeff")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError("the file is not UTF-8 text", line, path) from None
+
+
+def write_bytes(path: str, data: bytes) -> None:
+    """Replace the file whole, or leave it as it was."""
+    if path == "-":
+        sys.stdout.buffer.write(data)
+        sys.stdout.buffer.flush()
+        return
+    if os.path.exists(path) and not os.path.isfile(path):  # /dev/null, a pipe
+        with open(path, "wb") as file:
+            file.write(data)
+        return
+    real = os.path.realpath(path)
+    temporary = f"{real}.{os.urandom(4).hex()}.tmp"
+    try:
+        with open(temporary, "xb") as file:
+            file.write(data)
+        if os.path.exists(real):
+            os.chmod(temporary, os.stat(real).st_mode)
+        os.replace(temporary, real)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, path) from None
+    finally:
+        if os.path.exists(temporary):
+            os.unlink(temporary)
