@@ -1,0 +1,1 @@
+"""Benchmarks and long sweeps. Run them from the repository root: `python -m bench.NAME`."""

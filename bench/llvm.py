@@ -1,0 +1,58 @@
+"""LLVM's tools, which make the baseline."""
+
+import subprocess
+import tempfile
+from pathlib import Path
+
+
+class ToolError(Exception):
+    """An outside program is missing, or it failed."""
+
+
+def run(*command: str | Path, stdin: str | None = None, cwd: Path | None = None) -> str:
+    """What the command prints."""
+    try:
+        done = subprocess.run(
+            command, input=stdin, cwd=cwd, capture_output=True, encoding="utf-8", errors="replace"
+        )
+    except FileNotFoundError:
+        raise ToolError(f"{command[0]} is not installed") from None
+    if done.returncode:
+        lines = done.stderr.splitlines()
+        causes = [line for line in lines if "error" in line.lower()] or lines
+        raise ToolError(f"{command[0]}: {causes[0] if causes else f'status {done.returncode}'}")
+    return done.stdout
+
+
+def llc(target: str) -> list[str]:
+    """The baseline's compile command, less its files."""
+    return ["llc-22", "-O3", f"-mcpu={target}"]
+
+
+def compile_commands(source: Path, target: str, output: Path) -> list[list[str]]:
+    """The commands that turn an IR file into a linked code object."""
+    unlinked = f"{output}.o"
+    return [
+        [*llc(target), "-filetype=obj", str(source), "-o", unlinked],
+        ["ld.lld-22", "-shared", unlinked, "-o", str(output)],
+    ]
+
+
+def compile_ir(text: str, target: str) -> bytes:
+    """llc's linked code object for this IR."""
+    with tempfile.TemporaryDirectory() as folder:
+        source, output = Path(folder, "k.ll"), Path(folder, "k.hsaco")
+        source.write_text(text, "utf-8")
+        for command in compile_commands(source, target, output):
+            run(*command)
+        return output.read_bytes()
+
+
+def assemble(text: str, target: str) -> bytes:
+    """llvm-mc's linked code object for this assembly."""
+    with tempfile.TemporaryDirectory() as folder:
+        unlinked, output = Path(folder, "k.o"), Path(folder, "k.hsaco")
+        machine = ["-triple=amdgcn-amd-amdhsa", f"-mcpu={target}"]
+        run("llvm-mc-22", *machine, "-filetype=obj", "-o", unlinked, stdin=text)
+        run("ld.lld-22", "-shared", unlinked, "-o", output)
+        return output.read_bytes()

@@ -1,0 +1,45 @@
+"""Apply a function to many items, in worker processes if asked."""
+
+import argparse
+import traceback
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import TypeVar
+
+import wavesmith.errors
+from bench.llvm import ToolError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def add_jobs_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-j", "--jobs", type=int, default=1, metavar="N", help="worker processes")
+
+
+def sweep(
+    function: Callable[[Item], Result], items: Iterable[Item], jobs: int = 1
+) -> Iterator[tuple[Item, Result]]:
+    """Each item with its result, in order. With several jobs, both must pickle."""
+    items = list(items)
+    if jobs <= 1:
+        yield from zip(items, map(function, items), strict=True)
+        return
+    pool = ProcessPoolExecutor(jobs)
+    try:
+        yield from zip(items, pool.map(function, items), strict=True)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def describe(error: Exception) -> str:
+    """One line about a failure. A crash names the line of Python that raised it."""
+    text = str(error).strip().partition("\n")[0]
+    if isinstance(error, ToolError):
+        return text
+    if isinstance(error, wavesmith.errors.Error):
+        return f"{type(error).__name__}: {text}"
+    frame = traceback.extract_tb(error.__traceback__)[-1]
+    place = "/".join(Path(frame.filename).parts[-2:])
+    return f"{type(error).__name__} at {place}:{frame.lineno}: {text}"
