@@ -1,0 +1,1 @@
+"""Hazards that no counter covers: their tables, and the pass that resolves them."""
