@@ -95,7 +95,8 @@ def add_location_options(parser: argparse.ArgumentParser, suites: Sequence[str] 
         "--corpus", type=Path, default=default_root(), help="default: $WAVESMITH_CORPUS or .corpus"
     )
     parser.add_argument("--target", nargs="+", default=TARGETS, help="default: gfx942 gfx1100")
-    parser.add_argument("--suite", nargs="+", default=suites, help="default: all")
+    default = " ".join(suites) or "all"
+    parser.add_argument("--suite", nargs="+", default=suites, help=f"default: {default}")
 
 
 def add_options(parser: argparse.ArgumentParser, suites: Sequence[str] = ()) -> None:
