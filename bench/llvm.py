@@ -29,21 +29,21 @@ def llc(target: str) -> list[str]:
     return ["llc-22", "-O3", f"-mcpu={target}"]
 
 
-def compile_commands(source: Path, target: str, output: Path) -> list[list[str]]:
+def compile_commands(source: Path, target: str, output: Path, *switches: str) -> list[list[str]]:
     """The commands that turn an IR file into a linked code object."""
     unlinked = f"{output}.o"
     return [
-        [*llc(target), "-filetype=obj", str(source), "-o", unlinked],
+        [*llc(target), *switches, "-filetype=obj", str(source), "-o", unlinked],
         ["ld.lld-22", "-shared", unlinked, "-o", str(output)],
     ]
 
 
-def compile_ir(text: str, target: str) -> bytes:
+def compile_ir(text: str, target: str, *switches: str) -> bytes:
     """llc's linked code object for this IR."""
     with tempfile.TemporaryDirectory() as folder:
         source, output = Path(folder, "k.ll"), Path(folder, "k.hsaco")
         source.write_text(text, "utf-8")
-        for command in compile_commands(source, target, output):
+        for command in compile_commands(source, target, output, *switches):
             run(*command)
         return output.read_bytes()
 

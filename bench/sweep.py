@@ -1,6 +1,7 @@
 """Apply a function to many items, in worker processes if asked."""
 
 import argparse
+import re
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -43,3 +44,15 @@ def describe(error: Exception) -> str:
     frame = traceback.extract_tb(error.__traceback__)[-1]
     place = "/".join(Path(frame.filename).parts[-2:])
     return f"{type(error).__name__} at {place}:{frame.lineno}: {text}"
+
+
+def group_failures(failures: Iterable[tuple[str, str]]) -> list[str]:
+    """Lines for (name, message) pairs, commonest first; those alike but for numbers share one."""
+    groups: dict[str, list[tuple[str, str]]] = {}
+    for name, message in failures:
+        groups.setdefault(re.sub(r"\S+\.ll|\b\d\w*", "", message), []).append((name, message))
+    lines = []
+    for group in sorted(groups.values(), key=len, reverse=True):
+        name, message = group[0]
+        lines.append(f"{len(group):4} x {message}\n       first: {name}")
+    return lines

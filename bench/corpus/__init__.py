@@ -8,6 +8,7 @@
 """
 
 import argparse
+import json
 import os
 import re
 import sys
@@ -23,6 +24,7 @@ from wavesmith.files import write_bytes
 
 TARGETS = ("gfx942", "gfx1100")
 APPLICATIONS = ("clblast", "darktable", "hashcat", "leela", "mandelbulber", "pyfai", "silx")
+PRESSURED = "pressured"  # some of the applications' kernels again, under a register cap
 
 
 @dataclass(frozen=True, order=True)
@@ -43,6 +45,11 @@ class Entry:
 
     def text(self) -> str:
         return self.path.read_text("utf-8")
+
+    def facts(self) -> dict:
+        """How Triton launches the kernel. Empty for the other suites."""
+        path = self.beside(".json")
+        return json.loads(path.read_bytes()) if path.exists() else {}
 
     def uses_images(self) -> bool:
         return "@llvm.amdgcn.image." in self.text()
@@ -65,7 +72,7 @@ class Entry:
     @property
     def fp_contract(self) -> bool:
         """Triton lets its back end fuse multiplies and adds, which its IR does not say."""
-        return self.suite == "triton"
+        return self.facts().get("fp_contract", False)
 
     def compile(self):
         """Our code object."""

@@ -8,17 +8,19 @@ from pathlib import Path
 
 from bench import corpus
 from bench.corpus.opencl import build_opencl, fetch_device_libs
+from bench.corpus.pressured import build_pressured
 from bench.corpus.recipes import SUITES
 from bench.corpus.tinygrad_suite import build_tinygrad
 from bench.llvm import ToolError
 from bench.sweep import add_jobs_option, sweep
 
 PYTHON_SUITES = ("triton", "tinygrad")  # each needs the package of its name
+KNOWN_SUITES = (*SUITES, *PYTHON_SUITES, corpus.PRESSURED)
 
 
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench.corpus", description=__doc__)
-    corpus.add_location_options(parser, [*SUITES, "triton"])
+    corpus.add_location_options(parser, [*SUITES, "triton", corpus.PRESSURED])
     add_jobs_option(parser)
     parser.add_argument("--force", action="store_true", help="rebuild finished suites too")
     parser.add_argument("--device-libs", type=Path, help="a folder of ROCm bitcode libraries")
@@ -28,8 +30,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--line-info", action="store_true", help="Triton: keep debug lines")
     options = parser.parse_args()
     for suite in options.suite:
-        if suite not in (*SUITES, *PYTHON_SUITES):
-            parser.error(f"unknown suite {suite}; known: {' '.join([*SUITES, *PYTHON_SUITES])}")
+        if suite not in KNOWN_SUITES:
+            parser.error(f"unknown suite {suite}; known: {' '.join(KNOWN_SUITES)}")
         if suite in PYTHON_SUITES and not importlib.util.find_spec(suite):
             parser.error(f"the suite {suite} needs `pip install {suite}`")
     return options
@@ -44,6 +46,8 @@ def write_suite(suite: str, target: str, folder: Path, options: argparse.Namespa
         )
     elif suite == "tinygrad":
         build_tinygrad(target, folder)
+    elif suite == corpus.PRESSURED:
+        build_pressured(options.corpus, target, folder)
     else:
         cache = options.corpus / "cache"
         libs = (options.device_libs or fetch_device_libs(cache)).resolve()
@@ -60,7 +64,7 @@ def build_suite(suite: str, target: str, options: argparse.Namespace) -> None:
     partial.mkdir(parents=True)
     write_suite(suite, target, partial, options)
     if not any(partial.glob("*.ll")):
-        raise ToolError(f"no kernel of {suite} compiled; {partial / 'skipped.txt'} says why")
+        raise ToolError(f"the suite {suite} has no kernel for {target}; see {partial}")
     shutil.rmtree(folder, ignore_errors=True)
     folder.parent.mkdir(exist_ok=True)
     partial.rename(folder)
