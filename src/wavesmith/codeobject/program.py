@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from wavesmith.ir.core import Function
+from wavesmith.codeobject.elf import TRIPLE_PREFIX
+from wavesmith.ir.core import Block, Function
 from wavesmith.isa.target import Target
 
 
@@ -15,6 +16,9 @@ class Kernel:
         self.code = code
         self.directives = directives  # the `.amdhsa_kernel` block, keys without `.amdhsa_`
         self.metadata = metadata  # its entry in `amdhsa.kernels`, keys with their dots
+        # With preloaded arguments, hardware starts at this block. It is put 256 bytes in, and the
+        # blocks before it, which load the arguments for older firmware, must fit there.
+        self.preloaded_entry: Block | None = None
 
 
 class Variable:
@@ -28,6 +32,11 @@ class Variable:
         self.exported = False
         self.pointers: list[tuple[int, str, int]] = []  # 64 bits at offset = symbol + addend
 
+    def section_name(self) -> str:
+        if not self.writable:
+            return ".data.rel.ro" if self.pointers else ".rodata"
+        return ".data" if self.pointers or self.data.count(0) < len(self.data) else ".bss"
+
 
 class Program:
     def __init__(self, target: Target, version: int) -> None:
@@ -35,3 +44,10 @@ class Program:
         self.version = version  # of the code object format: 5 or 6
         self.kernels: list[Kernel] = []
         self.variables: list[Variable] = []
+
+    def metadata(self) -> dict[str, object]:
+        return {
+            "amdhsa.kernels": [kernel.metadata for kernel in self.kernels],
+            "amdhsa.target": TRIPLE_PREFIX + self.target.id,
+            "amdhsa.version": [1, 2],
+        }
