@@ -30,6 +30,11 @@ REGISTERS: Final = 768
 class Source:
     """Anything that an instruction reads."""
 
+    # These describe values and constants before registers are assigned.
+    id: int = 0  # unique within a function
+    width: int = 0  # in bits; 1 is a condition
+    zeros: int = 0  # the bits that are known to be clear
+
 
 class Use(Source):
     """A read of `size` consecutive physical registers. Never changed once made."""
@@ -60,6 +65,10 @@ class Imm(Source):
 
     def signed(self) -> int:
         return self.bits - (1 << self.width) if self.bits >> (self.width - 1) else self.bits
+
+
+class Undef(Imm):
+    """Any value will do. Code that does not care to tell reads it as zero."""
 
 
 class Symbol(Source):

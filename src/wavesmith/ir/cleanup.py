@@ -1,0 +1,114 @@
+"""Replace values, and remove the code that nothing needs."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavesmith.ir.core import Function, Inst, Temp
+from wavesmith.ir.op import BRANCH, EFFECTS, STORES
+from wavesmith.ir.operands import Imm, Source, Undef
+
+_NEEDED: Final = STORES | EFFECTS | BRANCH
+
+
+def resolve(source: Source) -> Source:
+    """What stands for `source` now. A pass replaces a value by setting its `forward`."""
+    while isinstance(source, Temp):
+        forward = source.forward
+        if forward is None:
+            break
+        source = forward
+    return source
+
+
+def has_effect(inst: Inst) -> bool:
+    if inst.op.flags & _NEEDED:
+        return True
+    access = inst.access
+    return access is not None and (access.volatile or access.ordering != "")
+
+
+def same_value(a: Source, b: Source) -> bool:
+    if isinstance(a, Imm) and isinstance(b, Imm):
+        return a.bits == b.bits and isinstance(a, Undef) == isinstance(b, Undef)
+    return a is b
+
+
+def remove_trivial_phis(function: Function) -> bool:
+    """Forward each phi that merges only one value with itself. Says whether there was any."""
+    found = False
+    changed = True
+    while changed:
+        changed = False
+        for block in function.blocks:
+            if block.phis:
+                kept = [phi for phi in block.phis if not _forward_if_trivial(phi)]
+                if len(kept) < len(block.phis):
+                    block.phis = kept
+                    found = changed = True
+    return found
+
+
+def _forward_if_trivial(phi: Inst) -> bool:
+    result = phi.results[0]
+    only: Source | None = None
+    for src in phi.srcs:
+        value = resolve(src)
+        if value is not result:
+            if only is not None and not same_value(only, value):
+                return False
+            only = value
+    result.forward = Undef(0, result.width) if only is None else only
+    return True
+
+
+def apply_forwards(function: Function) -> None:
+    """Rewrite machine operands so that no dword of theirs is forwarded."""
+    for block in function.blocks:
+        for inst in block.phis + block.insts:
+            srcs = inst.srcs
+            for index, src in enumerate(srcs):
+                if isinstance(src, Temp):
+                    if src.forward is not None:
+                        srcs[index] = resolve(src)
+                    elif len(src.parts) > 1:
+                        src.parts = [_resolve_part(part) for part in src.parts]
+
+
+def _resolve_part(part: Temp) -> Temp:
+    value = resolve(part)
+    assert isinstance(value, Temp)
+    return value
+
+
+def remove_dead_code(function: Function) -> None:
+    """Before selection: drop what has no effect on memory, and set `uses` and `block`."""
+    work: list[Inst] = []
+    for block in function.blocks:
+        for inst in block.phis + block.insts:
+            for result in inst.results:
+                result.uses = 0
+                result.block = block
+            if has_effect(inst):
+                work.append(inst)
+    while work:
+        srcs = work.pop().srcs
+        for index, src in enumerate(srcs):
+            if isinstance(src, Temp) and src.forward is not None:
+                src = resolve(src)
+                srcs[index] = src
+            if isinstance(src, Temp):
+                if src.uses == 0 and not is_live(src.inst):
+                    work.append(src.inst)
+                src.uses += 1
+    for block in function.blocks:
+        if block.phis:
+            block.phis = [phi for phi in block.phis if phi.results[0].uses]
+        block.insts = [inst for inst in block.insts if is_live(inst)]
+
+
+def is_live(inst: Inst) -> bool:
+    for result in inst.results:
+        if result.uses:
+            return True
+    return has_effect(inst)

@@ -1,0 +1,1 @@
+"""Read LLVM IR text into a syntax tree."""
