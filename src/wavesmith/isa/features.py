@@ -27,6 +27,7 @@ FEATURES: Final = {
     "aligned_vgprs": _CDNA,  # vector tuples start at an even register
     "null_register": _RDNA,
     "true16": _RDNA,  # 16-bit operands name register halves
+    "true16_syntax": "gfx1100",  # and LLVM writes them v1.l and v1.h
     "wave32": _RDNA,
     # Encodings.
     "sdwa": _CDNA,
