@@ -1,0 +1,1 @@
+"""Find missing and needless waits and nops."""
