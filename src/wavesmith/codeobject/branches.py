@@ -14,8 +14,9 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir.core import Block, Function, Inst, Label
-from wavesmith.ir.op import BRANCH, IMAGE, MFMA, SALU
+from wavesmith.ir.op import BRANCH
 from wavesmith.ir.operands import Def, Symbol, Use
+from wavesmith.isa.encode import size_bytes
 from wavesmith.isa.table import opcodes
 from wavesmith.isa.target import Target
 
@@ -26,33 +27,32 @@ FAR_HI: Final = "far@hi"
 
 DEFAULT_SLACK: Final = 4  # bytes that later passes may add to each instruction, on average
 _REACH_BYTES: Final = 0x7FFF * 4
-_LONGEST_INST_BYTES: Final = 20
+_LONGEST_INST_BYTES: Final = 16
 _FAR_BRANCH_BYTES: Final = 64  # with its own waits
 
 
 def needs_far_branches(function: Function, target: Target, slack: int = DEFAULT_SLACK) -> bool:
-    """Whether `relax_branches` would change anything. Quick unless the function is huge."""
-    return bool(_far_branches(function, target, slack))
+    """Whether `relax_branches` would change anything. Registers need not be assigned yet."""
+    return bool(_far_branches(function, slack))
 
 
 def relax_branches(
     function: Function, target: Target, spare_sgpr: int, slack: int = DEFAULT_SLACK
 ) -> None:
     """`spare_sgpr` is the even first register of a pair."""
-    far = _far_branches(function, target, slack)
+    far = _far_branches(function, slack)
     if not far:
         return
     original = function.blocks
-    function.blocks = []
+    blocks: list[Block] = []
     for index, block in enumerate(original):
-        function.blocks.append(block)
-        if any([inst in far for inst in block.insts]):
+        blocks.append(block)
+        if any(inst in far for inst in block.insts):
             following = original[index + 1] if index + 1 < len(original) else None
             for jump in _split(block, following, far, target):
                 jump.insts = _far_jump(spare_sgpr, target)
-                function.blocks.append(jump)
-    for index, block in enumerate(function.blocks):
-        block.index = index
+                blocks.append(jump)
+    function.set_blocks(blocks)
 
 
 def label_of(inst: Inst) -> Block | None:
@@ -64,8 +64,8 @@ def label_of(inst: Inst) -> Block | None:
     return None
 
 
-def _far_branches(function: Function, target: Target, slack: int) -> set[Inst]:
-    count = sum([len(block.insts) for block in function.blocks])
+def _far_branches(function: Function, slack: int) -> set[Inst]:
+    count = sum(len(block.insts) for block in function.blocks)
     if count * (_LONGEST_INST_BYTES + slack) <= _REACH_BYTES:
         return set()
     starts: dict[Block, int] = {}
@@ -76,23 +76,13 @@ def _far_branches(function: Function, target: Target, slack: int) -> set[Inst]:
         for inst in block.insts:
             goal = label_of(inst)
             if goal is None:
-                position += _size_bound(inst, target) + slack
+                position += size_bytes(inst) + slack
             else:
                 # Counting every branch as far makes one round enough.
                 branches.append((inst, position, goal))
                 position += _FAR_BRANCH_BYTES
     limit = _REACH_BYTES - 2 * _FAR_BRANCH_BYTES
     return {inst for inst, at, goal in branches if abs(starts[goal] - at) > limit}
-
-
-def _size_bound(inst: Inst, target: Target) -> int:
-    """Encoding every instruction twice would cost more than a few needless far branches."""
-    op = inst.op
-    if op.flags & (IMAGE | MFMA):
-        return _LONGEST_INST_BYTES
-    if op.flags & SALU or op.form == "e32":
-        return 4 if all([isinstance(src, Use) for src in inst.srcs]) else 8
-    return 12 if target.has("vop3_literal") else 8
 
 
 def _split(block: Block, following: Block | None, far: set[Inst], target: Target) -> list[Block]:

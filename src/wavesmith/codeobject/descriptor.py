@@ -81,6 +81,7 @@ _FIELDS: Final[tuple[tuple[str, int, int, int, str], ...]] = (
     ("exception_fp_ieee_inexact", _RSRC2 + 29, 1, 0, ""),
     ("exception_int_div_zero", _RSRC2 + 30, 1, 0, ""),
 )
+_FIELDS_BY_TARGET: Final[dict[str, dict[str, tuple[int, int, int]]]] = {}
 
 # The SGPRs that each takes, in the order that hardware fills them. Preloaded arguments follow.
 USER_SGPRS: Final = {
@@ -113,7 +114,7 @@ def pack_descriptor(directives: dict[str, int], target: Target) -> bytes:
         bits |= _blocks(total_sgprs(values, target), target.sgpr_encoding_granule) << (_RSRC1 + 6)
     if target.has("agprs"):
         bits |= _blocks(values["accum_offset"], target.accum_granule) << _RSRC3
-    for name, position, _, _, _ in _fields(target):
+    for name, (position, _, _) in _fields(target).items():
         if position >= 0:
             bits |= values[name] << position
     return bits.to_bytes(DESCRIPTOR_BYTES, "little")
@@ -123,13 +124,13 @@ def unpack_descriptor(data: bytes, target: Target) -> dict[str, int]:
     """Every directive of the target. Register counts are the most that the descriptor allows."""
     bits = int.from_bytes(data, "little")
     values: dict[str, int] = {}
-    for name, position, width, _, _ in _fields(target):
+    for name, (position, width, _) in _fields(target).items():
         values[name] = bits >> position & (1 << width) - 1 if position >= 0 else 0
     values["next_free_vgpr"] = ((bits >> _RSRC1 & 63) + 1) * _vgpr_granule(values, target)
     values["next_free_sgpr"] = target.sgprs
     values["reserve_xnack_mask"] = int(target.xnack_replay)
     if target.has("cdna"):
-        allocated = ((bits >> (_RSRC1 + 6) & 15) + 1) * target.sgpr_encoding_granule
+        allocated = allocated_sgprs(data, target)
         if allocated - target.sgprs >= target.sgpr_encoding_granule:
             values["reserve_vcc"] = 1  # named SGPRs alone cannot account for so many
             if "reserve_flat_scratch" in values:
@@ -143,14 +144,9 @@ def unpack_descriptor(data: bytes, target: Target) -> dict[str, int]:
 
 def complete_directives(directives: dict[str, int], target: Target) -> dict[str, int]:
     """The directives, checked, with every absent one at its default."""
-    values: dict[str, int] = {}
-    for name, _, width, default, _ in _fields(target):
-        value = values[name] = directives.get(name, default)
-        if value >> width:
-            raise InputError(f".amdhsa_{name} is {value}, but must be 0 to {(1 << width) - 1}")
-    for name in directives:
-        if name not in values:
-            raise InputError(f"{target.name} has no directive .amdhsa_{name}")
+    for name, value in directives.items():
+        check_directive(name, value, target)
+    values = {name: directives.get(name, field[2]) for name, field in _fields(target).items()}
     for name in ("next_free_vgpr", "next_free_sgpr", "accum_offset"):
         if name in values and name not in directives:
             raise InputError(f"the kernel descriptor needs .amdhsa_{name}")
@@ -165,6 +161,14 @@ def complete_directives(directives: dict[str, int], target: Target) -> dict[str,
     _check_sgprs(values, target)
     _check_vgprs(values, target)
     return values
+
+
+def check_directive(name: str, value: int, target: Target) -> None:
+    field = _fields(target).get(name)
+    if field is None:
+        raise InputError(f"{target.name} has no directive .amdhsa_{name}")
+    if value >> field[1]:
+        raise InputError(f".amdhsa_{name} is {value}, but must be 0 to {(1 << field[1]) - 1}")
 
 
 def enabled_user_sgprs(directives: dict[str, int]) -> int:
@@ -183,13 +187,26 @@ def total_sgprs(directives: dict[str, int], target: Target) -> int:
     return named + target.extra_sgprs(*_reserved(directives))
 
 
+def allocated_sgprs(data: bytes, target: Target) -> int:
+    """What a descriptor grants on CDNA, the reserved ones included. RDNA always grants all."""
+    blocks = int.from_bytes(data, "little") >> (_RSRC1 + 6) & 15
+    return (blocks + 1) * target.sgpr_encoding_granule
+
+
 def wave_size(directives: dict[str, int]) -> int:
     """The wave size that a complete set of directives gives."""
     return 32 if directives.get("wavefront_size32", 0) else 64
 
 
-def _fields(target: Target) -> list[tuple[str, int, int, int, str]]:
-    return [field for field in _FIELDS if _meets(target, field[4])]
+def _fields(target: Target) -> dict[str, tuple[int, int, int]]:
+    """The first bit, width and default of each directive that the target has."""
+    if target.name not in _FIELDS_BY_TARGET:
+        _FIELDS_BY_TARGET[target.name] = {
+            name: (position, width, default)
+            for name, position, width, default, need in _FIELDS
+            if _meets(target, need)
+        }
+    return _FIELDS_BY_TARGET[target.name]
 
 
 def _meets(target: Target, need: str) -> bool:

@@ -145,6 +145,10 @@ class ElfSymbol:
     def address(self) -> int:
         return self.offset_bytes + (self.section.address if self.section else 0)
 
+    def is_replaceable(self) -> bool:
+        """Whether the loader may find it in another object, so that code must look it up."""
+        return not self.section or (self.binding != LOCAL and self.visibility == DEFAULT)
+
 
 class Relocation:
     """A field of a section that holds `symbol + addend`, in the form that `kind` names."""
@@ -170,6 +174,15 @@ class Module:
             if section.contains(address):
                 return section
         return None
+
+
+def merge_metadata(metadata: dict[str, object], more: dict[str, object]) -> None:
+    """An object made of several parts has metadata from each. Their kernels add up."""
+    for key, value in more.items():
+        known = metadata.setdefault(key, value)
+        joined = key in ("amdhsa.kernels", "amdhsa.printf") and known is not value
+        if joined and isinstance(known, list) and isinstance(value, list):
+            known += value
 
 
 def parent_section(name: str) -> str:

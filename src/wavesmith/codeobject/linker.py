@@ -3,7 +3,7 @@
 Sections such as `.rodata.cst16` join their parent, pc-relative fields are filled in, and absolute
 addresses are left to the loader as dynamic relocations.
 
-Requires: every relocation lies inside its section. The module is used up.
+Requires: every relocation lies inside its section. The module's sections get their addresses.
 Ensures:  the addresses are those that `ld.lld -shared` gives, where it merges no constants.
 """
 
@@ -42,6 +42,18 @@ def link(module: Module, strict: bool = True) -> bytes:
     return _Linker(module, strict).link()
 
 
+def loader_fault(relocation: Relocation) -> str:
+    """Why neither the linker nor a loader can fill in this field, or "" if one can."""
+    kind, symbol = relocation.kind, relocation.symbol
+    if kind == elf.ABS64 or kind in elf.THROUGH_GOT:
+        return ""
+    if symbol and not symbol.section:
+        return f"'{symbol.name}' is used but never defined"
+    if kind in elf.PC_RELATIVE:
+        return ""
+    return "an address does not fit in 32 bits; use s_getpc_b64 with @rel32@lo and @rel32@hi"
+
+
 class _Linker:
     def __init__(self, module: Module, strict: bool) -> None:
         self.module = module
@@ -60,7 +72,7 @@ class _Linker:
         self.dynamic = Section(".dynamic", elf.ALLOC | elf.WRITE, 8, elf.DYNAMIC)
 
     def link(self) -> bytes:
-        sections = _merge_sections(self.module)
+        sections, places = _merge_sections(self.module)
         for section in [*sections, self.got]:
             for relocation in section.relocations:
                 self._classify(section, relocation)
@@ -75,6 +87,9 @@ class _Linker:
         self.dynamic.add_zeros(DYNAMIC_ENTRY_BYTES * len(self._dynamic_entries()))
 
         file = ElfFile(self.module, self._segments(sections))
+        for section, (parent, start) in places.items():
+            section.address = parent.address + start
+            file.indices[section] = file.indices.get(parent, 0)
         for section, relocation in self.static:
             distance = _destination(relocation) - section.address - relocation.offset_bytes
             elf.store_field(section.data, relocation.offset_bytes, relocation.kind, distance)
@@ -85,23 +100,18 @@ class _Linker:
 
     def _classify(self, section: Section, relocation: Relocation) -> None:
         """Decide who fills in the field: we, or the loader."""
-        if relocation.kind in elf.THROUGH_GOT and relocation.symbol:
-            relocation.symbol = self._got_slot(relocation.symbol)
+        fault = loader_fault(relocation)
+        if fault and self.strict:
+            raise InputError(fault)
         symbol = relocation.symbol
-        defined = symbol is None or symbol.section is not None
-        entry = (section, relocation)
-        if relocation.kind in elf.PC_RELATIVE and defined:
-            self.static.append(entry)
-        elif relocation.kind == elf.ABS64:
-            replaceable = symbol is not None and _is_replaceable(symbol)
-            (self.symbolic if replaceable or not defined else self.relative).append(entry)
-        elif not self.strict:
-            self.symbolic.append(entry)
+        if relocation.kind in elf.THROUGH_GOT and symbol:
+            relocation.symbol = self._got_slot(symbol)
+        if relocation.kind in elf.PC_RELATIVE and not fault:
+            self.static.append((section, relocation))
+        elif fault or (symbol and symbol.is_replaceable()):
+            self.symbolic.append((section, relocation))
         else:
-            name = symbol.name if symbol else ""
-            if not defined:
-                raise InputError(f"'{name}' is used but never defined")
-            raise InputError(f"the address of '{name}' needs 64 bits; use {name}@rel32@lo and @hi")
+            self.relative.append((section, relocation))
 
     def _got_slot(self, symbol: ElfSymbol) -> ElfSymbol:
         if symbol not in self.got_slots:
@@ -117,6 +127,7 @@ class _Linker:
         exported = {symbol: True for symbol in self.module.symbols if symbol.binding != elf.LOCAL}
         for _, relocation in self.symbolic:
             if relocation.symbol:
+                relocation.symbol.binding = relocation.symbol.binding or elf.GLOBAL
                 exported[relocation.symbol] = True
         return list(exported)
 
@@ -175,37 +186,25 @@ class _Linker:
         ]
 
 
-def _merge_sections(module: Module) -> list[Section]:
-    """Join each section to its parent, and move its symbols and relocations along."""
+def _merge_sections(module: Module) -> tuple[list[Section], dict[Section, tuple[Section, int]]]:
+    """The parents that are not empty, and where in them each section went."""
     merged: dict[tuple[str, int, int], Section] = {}
     places: dict[Section, tuple[Section, int]] = {}
-    symbols = dict.fromkeys(module.symbols)
     for section in module.sections:
-        key = (elf.parent_section(section.name), section.flags, section.type)
-        parent = merged.setdefault(key, Section(key[0], section.flags, 1, section.type))
+        name = elf.parent_section(section.name)
+        if section.type == elf.NOBITS and section.flags != elf.ALLOC | elf.WRITE:
+            raise InputError(f"{section.name} has no contents, so it must be writable data")
+        key = (name, section.flags, section.type)
+        parent = merged.setdefault(key, Section(name, section.flags, 1, section.type))
         parent.align(section.align_bytes)
-        start = parent.size_bytes
-        places[section] = (parent, start)
+        places[section] = (parent, parent.size_bytes)
+        for relocation in section.relocations:
+            relocation.offset_bytes += parent.size_bytes
+        parent.relocations += section.relocations
         parent.data += section.data
         parent.add_zeros(section.zero_bytes)
-        for relocation in section.relocations:
-            relocation.offset_bytes += start
-            parent.relocations.append(relocation)
-            if relocation.symbol:
-                symbols[relocation.symbol] = None
-    for symbol in symbols:
-        if symbol.section:
-            symbol.section, start = places[symbol.section]
-            symbol.offset_bytes += start
-    occupied = {symbol.section for symbol in symbols}
-    for parent in merged.values():
-        if parent.type == elf.NOBITS and parent.flags != elf.ALLOC | elf.WRITE:
-            raise InputError(f"{parent.name} has no contents, so it must be writable data")
-    return [parent for parent in merged.values() if parent.size_bytes or parent in occupied]
-
-
-def _is_replaceable(symbol: ElfSymbol) -> bool:
-    return symbol.binding != elf.LOCAL and symbol.visibility == elf.DEFAULT
+    occupied = {places[symbol.section][0] for symbol in module.symbols if symbol.section}
+    return [parent for parent in merged.values() if parent.size_bytes or parent in occupied], places
 
 
 def _destination(relocation: Relocation) -> int:

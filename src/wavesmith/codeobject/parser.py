@@ -120,7 +120,8 @@ class _Parser:
             owner_bytes, body_bytes, kind = struct.unpack_from("<III", data, at)
             body_at = at + 12 + elf.align_up(owner_bytes, 4)
             if kind == elf.NOTE_METADATA and data.startswith(elf.NOTE_OWNER, at + 12):
-                _merge_metadata(self.module.metadata, data[body_at : body_at + body_bytes])
+                metadata = _unpack_metadata(data[body_at : body_at + body_bytes])
+                elf.merge_metadata(self.module.metadata, metadata)
             at = body_at + elf.align_up(body_bytes, 4)
 
     def _read_symbols(self, header: Any) -> list[ElfSymbol | None]:
@@ -216,19 +217,14 @@ def _string_at(table: bytes, start: int) -> str:
     return table[start:end].decode("utf-8", "surrogateescape")
 
 
-def _merge_metadata(metadata: dict[str, object], packed: bytes) -> None:
-    """An object linked from several has a note from each. Their kernels add up."""
+def _unpack_metadata(packed: bytes) -> dict[str, object]:
     try:
-        more = msgpack.unpackb(packed, unicode_errors="surrogateescape")
+        metadata = msgpack.unpackb(packed, unicode_errors="surrogateescape")
     except (ValueError, TypeError, msgpack.UnpackException):
-        more = None
-    if not isinstance(more, dict) or not _is_plain(more, _MAX_METADATA_DEPTH):
+        metadata = None
+    if not isinstance(metadata, dict) or not _is_plain(metadata, _MAX_METADATA_DEPTH):
         raise ValueError("its metadata is not a MessagePack map")
-    for key, value in more.items():
-        known = metadata.setdefault(key, value)
-        joined = key in ("amdhsa.kernels", "amdhsa.printf") and known is not value
-        if joined and isinstance(known, list) and isinstance(value, list):
-            known += value
+    return metadata
 
 
 def _is_plain(value: object, depth: int) -> bool:

@@ -88,7 +88,7 @@ class CodeObject:
         """Assembly that assembles back to the same code, data and metadata."""
         from wavesmith.codeobject.disassembler import disassemble
 
-        return disassemble(self.module, self.kernels)
+        return disassemble(self.module, self.kernels, self.routines)
 
     def image(self, base: int = 0) -> bytearray:
         """The memory that a loader makes at address `base`, with relocations applied."""

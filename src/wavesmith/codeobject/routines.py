@@ -43,6 +43,9 @@ class Routine:
         self.calls: dict[Inst, Routine] = {}  # tail calls too
         self.gaps: list[tuple[int, str]] = []  # offset in the section, and what stopped us
 
+    def insts(self) -> list[Inst]:
+        return [inst for block in self.code.blocks for inst in block.insts]
+
 
 def find_routines(
     module: Module, kernels: dict[str, KernelInfo], entries: list[int] | None = None
@@ -98,7 +101,8 @@ class _Finder:
         self.return_addresses: dict[Routine, int] = {}
         self.waiting: list[Routine] = []
         self.reached: set[int] = set()
-        code_bytes = sum(len(s.data) for s in module.sections if s.flags & elf.EXECUTE)
+        self.code = {s: bytes(s.data) for s in module.sections if s.flags & elf.EXECUTE}
+        code_bytes = sum(len(data) for data in self.code.values())
         self.visits_left = _MAX_VISITS_PER_DWORD * (code_bytes // 4 + 1024)
 
     def holds_code(self, address: int) -> bool:
@@ -132,7 +136,7 @@ class _Walk:
     def __init__(self, finder: _Finder, routine: Routine) -> None:
         self.finder = finder
         self.routine = routine
-        self.data = bytes(routine.section.data)
+        self.data = finder.code[routine.section]
         self.start = routine.section.address
         self.end = finder.ends.get(routine.address, -1)
         self.decoded: dict[int, tuple[Inst, int]] = {}  # with the next address
@@ -190,7 +194,6 @@ class _Walk:
         except Error as error:
             self.gaps[address] = error.message
             return False
-        inst.offset_bytes = offset
         self.decoded[address] = (inst, address + size_bytes)
         return True
 
@@ -229,22 +232,21 @@ class _Walk:
         first = addresses.index(entry)
         blocks: dict[int, Block] = {}
         last: dict[Block, int] = {}
-        expected = -1
+        previous = expected = -1
         for address in addresses[first:] + addresses[:first]:
             if address != expected or address in leaders:
-                if expected > address > expected - 20 and address > entry:
+                if previous < address < expected:
                     self.gaps[address] = "a branch lands in the middle of an instruction"
                 name = self.finder.labels.get(address) or f".L{address:x}"
                 block = blocks[address] = Block(name)
-                block.index = len(blocks) - 1
-            expected = -1
+            previous, expected = address, -1
             if address in self.decoded:
                 inst, expected = self.decoded[address]
                 block.insts.append(inst)
                 last[block] = address
                 if address in self.exits:
                     leaders.add(expected)
-        self.routine.code.blocks = list(blocks.values())
+        self.routine.code.set_blocks(list(blocks.values()))
         for block, address in last.items():
             self._connect(block, address, blocks)
 

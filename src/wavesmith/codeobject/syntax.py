@@ -10,6 +10,9 @@ from typing import Final
 from wavesmith.codeobject import elf
 from wavesmith.codeobject.elf import ElfSymbol, Section
 from wavesmith.errors import Unsupported
+from wavesmith.ir.core import Inst
+from wavesmith.ir.operands import Symbol
+from wavesmith.isa.printer import format_inst
 from wavesmith.isa.target import Target
 
 _BYTES_PER_LINE: Final = 16
@@ -52,7 +55,7 @@ def _looks_like_syntax(name: str) -> bool:
 def label_prefix(names: list[str]) -> str:
     """A start for our own labels that none of these names has."""
     prefix = ".LBB"
-    while any([name.startswith(prefix) for name in names]):
+    while any(name.startswith(prefix) for name in names):
         prefix += "x"
     return prefix
 
@@ -111,8 +114,18 @@ def data_lines(data: bytes) -> list[str]:
     return [*lines, f"\t.zero {zeros}"] if zeros else lines
 
 
-def pointer_line(name: str, addend: int) -> str:
-    return f"\t.quad {symbol_text(name)}" + (f"{addend:+}" if addend else "")
+def instruction_line(inst: Inst, target: Target, operands: dict[int, str]) -> str:
+    """`operands` has the text of some sources, by their index."""
+    if operands:
+        srcs = list(inst.srcs)
+        for index, text in operands.items():
+            srcs[index] = Symbol(text, "", 0)
+        inst = Inst(inst.op, inst.defs, srcs, inst.mods)
+    return "\t" + format_inst(inst, target)
+
+
+def reference_text(name: str, kind: str, addend: int) -> str:
+    return symbol_text(name) + (f"@{kind}" if kind else "") + (f"{addend:+}" if addend else "")
 
 
 def distance_text(label: str, origin: str, high: bool) -> str:
