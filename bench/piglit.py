@@ -1,0 +1,147 @@
+"""Run piglit's OpenCL tests on the emulator, with llc's code and with ours.
+
+    python -m bench.piglit [--code llc ours] [--target gfx942] [--only REGEX] [-j N]
+
+Exits with status 1 if llc's code passes under 97% of the subtests on a target, or if ours fails
+one that llc's passes.
+"""
+
+import argparse
+import re
+import sys
+from collections import Counter
+from functools import partial
+
+import numpy as np
+
+from bench import corpus
+from bench.piglit_format import Buffer, Subtest, parse_subtests
+from bench.sweep import describe, sweep
+from wavesmith.codeobject.reader import CodeObject
+from wavesmith.emulator.arguments import explicit_parameters
+from wavesmith.emulator.launch import Local, run
+
+REQUIRED_SHARE = 0.97
+MAX_STEPS = 1_000_000
+UNWRITTEN = 0xCD  # fills a buffer that is only an output
+
+BUILDERS = {
+    "llc": lambda entry: CodeObject(entry.baseline_object().read_bytes()),
+    "ours": lambda entry: entry.compile(),
+}
+
+
+def _argument(given, parameter):
+    if not isinstance(given, Buffer):
+        return given.tobytes()
+    if parameter[".value_kind"] == "dynamic_shared_pointer":
+        return Local(given.size_bytes)
+    if given.is_null:
+        return None
+    if given.values is None:
+        return np.full(given.size_bytes, UNWRITTEN, np.uint8)
+    return given.values.view(np.uint8).ravel().copy()
+
+
+def _ordinal(values):
+    """Floats as Python ints whose differences count units in the last place."""
+    bits = values.view(f"i{values.itemsize}").astype(object)
+    return np.where(bits < 0, -(bits + 2 ** (8 * values.itemsize - 1)), bits)
+
+
+def mismatch(expected: Buffer, memory: np.ndarray) -> str:
+    """The first element that is out of tolerance, or ""."""
+    wanted = expected.values
+    found = memory[: wanted.nbytes].view(wanted.dtype).reshape(wanted.shape)
+    wanted, found = (values[:, : expected.width].ravel() for values in (wanted, found))
+    if wanted.dtype.kind != "f":
+        close = abs(found.astype(object) - wanted.astype(object)) <= expected.tolerance
+    elif isinstance(expected.tolerance, float):
+        close = (found == wanted) | (abs(found - wanted) <= expected.tolerance)
+    else:
+        close = (abs(_ordinal(found) - _ordinal(wanted)) <= expected.tolerance) & ~np.isnan(found)
+    if wanted.dtype.kind == "f":
+        close = np.where(np.isnan(wanted), np.isnan(found), close)
+    if close.all():
+        return ""
+    index = np.argmin(close)
+    return f"element {index} is {found[index]!s}, not {wanted[index]!s}"
+
+
+def run_subtest(code, test: Subtest, **options) -> str:
+    """Why the subtest fails, or ""."""
+    try:
+        if test.unsupported:
+            return test.unsupported
+        kernel = code.kernels[test.kernel]
+        parameters = explicit_parameters(kernel)
+        args = [_argument(test.argument(index), p) for index, p in enumerate(parameters)]
+        group = test.group or kernel.metadata.get(".reqd_workgroup_size") or _some_group(test.grid)
+        run(code, test.kernel, test.grid, group, args, offset=test.offset, **options)
+    except Exception as error:
+        return describe(error)
+    for index, expected in test.outputs.items():
+        if not expected.is_null and (problem := mismatch(expected, args[index])):
+            return f"argument {index}: {problem}"
+    return ""
+
+
+def _some_group(grid):
+    """OpenCL leaves the choice to the runtime, as long as it divides the grid."""
+    group, room = [], 256
+    for size in grid:
+        group.append(max(step for step in range(1, room + 1) if size % step == 0))
+        room //= group[-1]
+    return group
+
+
+def examine(entry, sides, pattern, perturb):
+    """For each subtest: its name, and by side why it fails."""
+    tests = parse_subtests(entry.beside(".test").read_text("utf-8"))
+    tests = [test for test in tests if re.search(pattern, test.name)]
+    outcomes = [(test.name, {}) for test in tests]
+    for side in sides:
+        try:
+            code, problem = BUILDERS[side](entry), ""
+        except Exception as error:
+            code, problem = None, describe(error)
+        for test, (_, by_side) in zip(tests, outcomes, strict=True):
+            by_side[side] = problem or run_subtest(code, test, max_steps=MAX_STEPS, perturb=perturb)
+    return outcomes
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    corpus.add_options(parser, ["piglit"])
+    parser.add_argument("--code", nargs="+", choices=BUILDERS, default=list(BUILDERS))
+    parser.add_argument(
+        "--subtest", default="", metavar="REGEX", help="subtests whose name matches"
+    )
+    parser.add_argument("--perturb", type=int, metavar="SEED", help="let v_rcp and its kin err")
+    options = parser.parse_args()
+    job = partial(examine, sides=options.code, pattern=options.subtest, perturb=options.perturb)
+    totals, passes, regressions = Counter(), Counter(), []
+    for entry, outcomes in sweep(job, corpus.select(options), options.jobs):
+        reported = set()
+        for name, by_side in outcomes:
+            totals[entry.target] += 1
+            for side, problem in by_side.items():
+                passes[entry.target, side] += not problem
+                if problem and (side, problem) not in reported:
+                    reported.add((side, problem))
+                    print(f"FAIL {side} {entry} [{name}]: {problem}", flush=True)
+            if by_side.get("ours") and by_side.get("llc") == "":
+                regressions.append((entry, name))
+    for entry, number in Counter(entry for entry, _ in regressions).items():
+        names = [name for each, name in regressions if each == entry]
+        print(f"ONLY LLC PASSES {entry}: {number} subtests: {'; '.join(names)}")
+    for (target, side), passed in passes.items():
+        print(f"{target} {side}: {passed} of {totals[target]} ({passed / totals[target]:.1%})")
+    short = "llc" in options.code and any(
+        passes[target, "llc"] < REQUIRED_SHARE * total for target, total in totals.items()
+    )
+    return int(short or bool(regressions))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,162 @@
+"""Launch a kernel: check the request, set up memory, and run the grid batch by batch."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from wavesmith.codeobject import elf
+from wavesmith.codeobject.kernel import KernelInfo
+from wavesmith.codeobject.reader import CodeObject
+from wavesmith.emulator.arguments import Kernarg, Local, count
+from wavesmith.emulator.dispatch import Dispatch, Geometry, initial_mode
+from wavesmith.emulator.faults import KINDS
+from wavesmith.emulator.machine import Garbage, Machine
+from wavesmith.emulator.memory import IMAGE_BASE, GlobalMemory, Lds, Region, Scratch
+from wavesmith.emulator.program import Program
+from wavesmith.emulator.races import Races
+from wavesmith.emulator.scheduler import Scheduler
+from wavesmith.emulator.trace import Executed, Tracer
+from wavesmith.errors import InputError, Unsupported
+
+__all__ = ["Local", "Result", "run"]
+
+MAX_STEPS = 10_000_000
+STACK_BYTES = 16384
+
+_EMULATED = ("cdna3", "rdna3")
+_BATCH_LANES = 32768  # enough to hide Python's overhead, and few enough to stay in the cache
+_BATCH_BYTES = 256 << 20
+_RACE_BYTES_PER_LDS_BYTE = 16
+
+# Translations are kept for later launches, by kernel and options.
+_PROGRAMS: WeakKeyDictionary[CodeObject, dict[tuple[object, ...], Program]] = WeakKeyDictionary()
+
+
+class Result(NamedTuple):
+    instructions: int  # executed, counting each once for every wave
+    waves: int
+    workgroups: int
+
+
+def run(
+    code: CodeObject,
+    name: str,
+    grid: int | Sequence[int],
+    group: int | Sequence[int] | None = None,
+    args: Sequence[Any] = (),
+    *,
+    dynamic_lds: int = 0,
+    offset: int | Sequence[int] = 0,
+    strict: bool = True,
+    allow: Collection[str] = (),
+    seed: int = 0,
+    perturb: int | None = None,
+    max_steps: int = MAX_STEPS,
+    stack_bytes: int = STACK_BYTES,
+    resident_groups: int | None = None,
+    trace: Callable[[Executed], object] | None = None,
+    timing: bool = False,
+) -> Result:
+    """Run a kernel on the CPU. Arrays among `args` are its buffers, and are updated in place.
+
+    `grid` counts work-items. NumPy scalars and bytes go by value, None is a null pointer, and
+    `Local(n)` is n bytes of LDS. Raises ExecutionError when the kernel does something that is wrong
+    on hardware; `allow` names kinds to overlook ("wait", "hazard", "race"), and `strict=False`
+    overlooks all three. docs/emulator.md describes the other options.
+    """
+    if timing:
+        raise Unsupported("the emulator has no timing model")
+    kernel = find_kernel(code, name)
+    geometry = Geometry(kernel, grid, group, offset)
+    allowed = _allowed(allow if strict else KINDS)
+    perturb = None if perturb is None else count(perturb, "perturb")
+    programs, key = _PROGRAMS.setdefault(code, {}), (name, allowed, perturb)
+    program = programs.get(key) or programs.setdefault(key, Program(code, kernel, allowed, perturb))
+
+    memory = _load_image(program)
+    if isinstance(args, np.ndarray | bytes | str) or not isinstance(args, Sequence):
+        raise InputError(f"args must be a list, not {type(args).__name__}")
+    kernarg = Kernarg(kernel, args, memory, kernel.lds_bytes + count(dynamic_lds, "dynamic_lds"))
+    scratch_bytes = kernel.scratch_bytes
+    if kernel.descriptor["uses_dynamic_stack"]:
+        scratch_bytes += count(stack_bytes, "stack_bytes")
+    _check_room(kernel, kernarg.lds_bytes, scratch_bytes)
+    dispatch = Dispatch(kernel, geometry, kernarg, memory, scratch_bytes)
+
+    batch = _batch_groups(kernel, geometry, kernarg.lds_bytes, scratch_bytes, resident_groups)
+    garbage, room = Garbage(count(seed, "seed")), batch * geometry.waves_per_group
+    machine = Machine(room, kernel.wave_size, kernel.descriptor["next_free_vgpr"], garbage)
+    machine.memory = memory
+    machine.lds = Lds(batch, kernarg.lds_bytes, garbage)
+    machine.scratch = Scratch(room, kernel.wave_size, scratch_bytes, garbage)
+
+    limit = count(max_steps, "max_steps", 1)
+    observer = Tracer(program, geometry, trace) if trace else None
+    watches_lds = kernarg.lds_bytes and "race" not in allowed
+    instructions = waves = 0
+    with np.errstate(all="ignore"):
+        for first in range(0, geometry.groups, batch):
+            groups = min(batch, geometry.groups - first)
+            waves += dispatch.start(machine, first, groups)
+            machine.races = Races(machine, groups, program) if watches_lds else None
+            scheduler = Scheduler(program, machine, geometry, limit, observer)
+            instructions += scheduler.run(initial_mode(kernel))
+    return Result(instructions, waves, geometry.groups)
+
+
+def find_kernel(code: CodeObject, name: str) -> KernelInfo:
+    if not isinstance(code, CodeObject):
+        raise InputError(f"expected a code object from compile or load, not {type(code).__name__}")
+    if not isinstance(name, str) or name not in code.kernels:
+        raise InputError(
+            f"there is no kernel {name!r}; there is: {', '.join(code.kernels) or 'none'}"
+        )
+    kernel = code.kernels[name]
+    if not any(kernel.target.has(family) for family in _EMULATED):
+        raise Unsupported(f"the emulator runs gfx942 and gfx1100, not {kernel.target.name}")
+    return kernel
+
+
+def _allowed(kinds: Collection[str]) -> frozenset[str]:
+    chosen = frozenset([kinds] if isinstance(kinds, str) else kinds)
+    if unknown := sorted(chosen.difference(KINDS)):
+        raise InputError(f"cannot allow {unknown[0]!r}; the kinds are {', '.join(KINDS)}")
+    return chosen
+
+
+def _load_image(program: Program) -> GlobalMemory:
+    """Each launch starts with fresh copies of the variables."""
+    memory = GlobalMemory()
+    for section in program.sections:
+        data = np.frombuffer(program.image, np.uint8, section.size_bytes, section.address)
+        data = data.copy() if section.flags & elf.WRITE else data
+        memory.regions.append(Region(f"section {section.name}", IMAGE_BASE + section.address, data))
+    return memory
+
+
+def _check_room(kernel: KernelInfo, lds_bytes: int, scratch_bytes: int) -> None:
+    target = kernel.target
+    for what, wanted, limit in (
+        ("LDS", lds_bytes, target.lds_bytes),
+        ("scratch for each lane", scratch_bytes, target.max_scratch_bytes),
+    ):
+        if wanted > limit:
+            raise InputError(
+                f"'{kernel.name}' would need {wanted} bytes of {what}; {target.name} has {limit}"
+            )
+
+
+def _batch_groups(
+    kernel: KernelInfo, geometry: Geometry, lds_bytes: int, scratch_bytes: int, wanted: int | None
+) -> int:
+    """How many workgroups run at a time."""
+    if wanted is not None:
+        return min(count(wanted, "resident_groups", 1), geometry.groups)
+    lanes = geometry.waves_per_group * kernel.wave_size
+    lane_bytes = 4 * kernel.descriptor["next_free_vgpr"] + scratch_bytes
+    group_bytes = lanes * lane_bytes + lds_bytes * (1 + _RACE_BYTES_PER_LDS_BYTE)
+    return max(1, min(geometry.groups, _BATCH_LANES // lanes, _BATCH_BYTES // group_bytes))

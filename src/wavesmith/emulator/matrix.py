@@ -1,0 +1,221 @@
+"""Matrix instructions: MFMA and SMFMAC (CDNA3 §7) and WMMA (RDNA3 §7.9). They ignore EXEC.
+
+Single and double factors go through a chain of fused multiply-adds. For narrower ones the manuals
+do not say how hardware rounds inside a sum; we add in double precision and round once.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from wavesmith.emulator.faults import Array
+from wavesmith.emulator.machine import Cohort
+from wavesmith.emulator.operands import Action, Operands, Reader, join_dwords, source_named
+from wavesmith.errors import Unsupported
+from wavesmith.ir.core import Inst
+from wavesmith.ir.operands import V0, Source, Use
+from wavesmith.semantics import floats, packed
+from wavesmith.semantics.algebra import Mode
+from wavesmith.semantics.concrete import Concrete, as_bits, as_float
+from wavesmith.semantics.conversions import BYTE_FLOATS
+
+_NAME = re.compile(
+    r"v_(?:mfma|smfmac|wmma)_(?P<result>\w+?)_(?P<m>\d+)x\d+x(?P<k>\d+)_?"
+    r"(?P<a>[a-z]+\d+)(?:_1k|_(?P<b>\w+))?"
+)
+_NEAREST = Concrete(Mode())  # the mode's rounding and, for most, its flushing do not apply
+
+# For each blgp, the lane from which a lane takes B (CDNA3 §7.1.5.2).
+_LANE = np.arange(64)
+_B_LANES = [_LANE, _LANE % 32, _LANE % 32 + 32, (_LANE + 16) % 64]
+_B_LANES += [_LANE % 16 + first for first in (0, 16, 32, 48)]
+
+
+def _nibbles(words: Array) -> Array:
+    spread = words[..., np.newaxis] >> np.arange(0, 32, 4, dtype=np.uint32) & 15
+    return spread.reshape(*words.shape[:-1], -1).astype(np.int8)
+
+
+def _byte_floats(name: str) -> Callable[[Array], Array]:
+    return lambda words: as_float(BYTE_FLOATS[name].decode(_NEAREST, words.view(np.uint8)))
+
+
+# From [..., dword] to [..., element].
+_DECODERS: dict[str, Callable[[Array], Array]] = {
+    "f64": lambda words: words.view(np.float64),
+    "f32": as_float,
+    "xf32": lambda words: as_float(words & 0xFFFFE000),
+    "f16": lambda words: words.view(np.float16),
+    "bf16": lambda words: as_float(packed.from_bfloat(_NEAREST, words.view(np.uint16))),
+    "fp8": _byte_floats("fp8"),
+    "bf8": _byte_floats("bf8"),
+    "i8": lambda words: words.view(np.int8),
+    "u8": lambda words: words.view(np.uint8),
+    "i4": lambda words: (_nibbles(words) ^ 8) - 8,
+    "u4": _nibbles,
+}
+
+
+def _factor(source: Source, kind: str, flip: int, operands: Operands) -> Reader:
+    """Reads [wave, lane, element], with the bits of `flip` inverted in each dword."""
+    read, decode = operands.dwords(source), _DECODERS[kind]
+    return lambda waves: decode(np.ascontiguousarray((read(waves) ^ flip).transpose(1, 2, 0)))
+
+
+def _accumulator(inst: Inst, width: int, operands: Operands) -> Reader:
+    """Reads [element, wave, lane] as bits. A constant goes to every element."""
+    source, count = source_named(inst, "src2"), inst.defs[0].size * 32 // width
+    if not isinstance(source, Use) or source.reg < V0:
+        constant = operands.reader(source, width)
+        return lambda waves: np.broadcast_to(constant(waves), (count, *waves.shape))
+    read = operands.dwords(source)
+    return read if width == 32 else lambda waves: join_dwords(read(waves)[::2], read(waves)[1::2])
+
+
+def _multiply_add(a: Array, b: Array, c: Array) -> Array:
+    """[..., i, k] by [..., k, j], in doubles, which hold any sum of integers exactly too."""
+    return a.astype(np.float64) @ b.astype(np.float64) + c
+
+
+def _fused_chain(a: Array, b: Array, c: Array) -> Array:
+    for k in range(a.shape[-1]):
+        c = _NEAREST.fma(a[..., k, np.newaxis], b[..., np.newaxis, k, :], c)
+    return c
+
+
+def _to_integers(total: Array, clamp: int) -> Array:
+    return (np.clip(total, -(2**31), 2**31 - 1) if clamp else total).astype(np.int64).astype("u4")
+
+
+class _Mfma:
+    """Each of the blocks is a product of its own; the layouts are those of CDNA3 §7.1.4."""
+
+    def __init__(self, inst: Inst, shape: re.Match[str], operands: Operands) -> None:
+        self.kind, self.result, self.size = shape["a"], shape["result"], int(shape["m"])
+        self.mods, self.algebra = inst.mods, operands.algebra
+        self.width = 64 if self.result == "f64" else 32
+        self.read_a = _factor(inst.srcs[0], self.kind, 0, operands)
+        self.read_b = _factor(inst.srcs[1], shape["b"] or self.kind, 0, operands)
+        self.read_c = _accumulator(inst, self.width, operands)
+        indices = source_named(inst, "idx")
+        self.read_indices = operands.reader(indices) if indices else None
+        self.rows = operands.rows(inst.defs[0])
+        self.blocks = inst.defs[0].size * 32 // self.width * 64 // self.size**2
+        height = 4 if self.width == 32 else 1  # consecutive rows that one lane holds
+        blocks_across = -(-64 * height // self.size**2)
+        rows_across = 64 // blocks_across // self.size
+        # Registers are [block, row, row] and lanes [block, row, column], outer parts first.
+        self.outer = (self.blocks // blocks_across, self.size // height // rows_across, height)
+        self.inner = (blocks_across, rows_across, self.size)
+        self.axes = (3, 0, 4, 1, 5, 2, 6)  # to [wave, block, row, column]
+        if self.width == 64 and self.blocks > 1:
+            # The manual's formula has block and row the other way round. This is the layout of
+            # AMD's matrix instruction calculator.
+            self.axes = (3, 0, 5, 1, 4, 2, 6)
+
+    def __call__(self, waves: Cohort) -> None:
+        a, b = self.read_a(waves), self.read_b(waves)
+        if self.read_indices:
+            a = self._expand(a, self.read_indices(waves))
+        elif self.width == 32:
+            span = 64 >> self.mods.get("cbsz", 0)
+            a = a[:, (_LANE % span + span * self.mods.get("abid", 0)) % 64] if span < 64 else a
+            b = b[:, _B_LANES[blgp]] if (blgp := self.mods.get("blgp")) else b
+        stored = self.read_c(waves).reshape(*self.outer, waves.count, *self.inner)
+        arranged = stored.transpose(self.axes)
+        c = arranged.reshape(waves.count, self.blocks, self.size, self.size)
+        d = self._product(self._by_block(a), self._by_block(b).swapaxes(2, 3), c)
+        items = d.reshape(arranged.shape).transpose(np.argsort(self.axes)).reshape(-1, *waves.shape)
+        if self.width == 64:
+            items = np.stack((items, items >> 32), axis=1).reshape(-1, *waves.shape)
+        waves.v[self.rows, waves.rows] = items
+
+    def _by_block(self, factor: Array) -> Array:
+        """From [wave, lane, element] to [wave, block, row or column, k]."""
+        count, _, elements = factor.shape
+        split = factor.reshape(count, -1, self.blocks, self.size, elements)
+        return split.transpose(0, 2, 3, 1, 4).reshape(count, self.blocks, self.size, -1)
+
+    def _expand(self, a: Array, indices: Array) -> Array:
+        """Each two elements of a sparse A go to the places in a group of four that they name."""
+        count = a.shape[2]
+        chosen = 0 if self.mods.get("cbsz", 0) & 3 else self.mods.get("abid", 0) % (16 // count)
+        element = np.arange(count)
+        places = element // 2 * 4 + (indices[..., np.newaxis] >> 2 * (chosen * count + element) & 3)
+        dense = np.zeros((*a.shape[:2], 2 * count))
+        for parity in (0, 1):
+            at = places[..., parity::2]
+            total = np.take_along_axis(dense, at, axis=2) + a[..., parity::2]
+            np.put_along_axis(dense, at, total, axis=2)
+        return dense
+
+    def _product(self, a: Array, b: Array, c: Array) -> Array:
+        if self.result == "i32":
+            return _to_integers(_multiply_add(a, b, c.view(np.int32)), 0)
+        if self.kind == "f64":
+            neg = self.mods.get("neg", 0)
+            a, b, c = (as_bits(x) ^ (neg >> at & 1) << 63 for at, x in enumerate((a, b, c)))
+            return _fused_chain(a, b, c)
+        if self.kind == "f32":
+            a, b = as_bits(a), as_bits(b)
+            if self.algebra.mode.flushes_input[32]:
+                a, b = floats.flush(_NEAREST, a), floats.flush(_NEAREST, b)
+            return _fused_chain(a, b, c)
+        return as_bits(_multiply_add(a, b, as_float(c)).astype(np.float32))
+
+
+class _Wmma:
+    """Each 16 lanes hold all of A and B, and compute their rows of D from their own copy."""
+
+    def __init__(self, inst: Inst, shape: re.Match[str], operands: Operands) -> None:
+        self.result, self.mods = shape["result"], inst.mods
+        self.read_a, self.read_b = (self._factor(inst, at, shape["a"], operands) for at in (0, 1))
+        self.read_c = _accumulator(inst, 32, operands)
+        self.rows = operands.rows(inst.defs[0])
+        # A 16-bit result takes one half of each register, and a constant stands for both.
+        self.start = 16 * (inst.mods.get("op_sel", 0) >> 2 & 1)
+        self.c_start = self.start if isinstance(inst.srcs[2], Use) else 0
+
+    def _factor(self, inst: Inst, index: int, kind: str, operands: Operands) -> Reader:
+        low, high = (inst.mods.get(name, 0) >> index & 1 for name in ("neg", "neg_hi"))
+        if kind.startswith("iu"):  # neg means signed
+            return _factor(inst.srcs[index], "ui"[low] + kind[2:], 0, operands)
+        return _factor(inst.srcs[index], kind, low << 15 | high << 31, operands)
+
+    def __call__(self, waves: Cohort) -> None:
+        copies = waves.shape[1] // 16
+        a = self.read_a(waves).reshape(waves.count, copies, 16, 16)
+        a = np.stack([a[:, copy, copy::copies] for copy in range(copies)], axis=1)
+        b = self.read_b(waves).reshape(waves.count, copies, 16, 16).swapaxes(2, 3)
+        c = self._decode(self.read_c(waves)).reshape(-1, waves.count, copies, 16)
+        d = _multiply_add(a, b, c.transpose(1, 2, 0, 3)).transpose(2, 0, 1, 3)
+        d = self._encode(d).reshape(-1, *waves.shape)
+        if d.itemsize == 2:
+            kept = waves.v[self.rows, waves.rows] & 0xFFFF0000 >> self.start
+            d = kept | d.astype(np.uint32) << self.start
+        waves.v[self.rows, waves.rows] = d
+
+    def _decode(self, c: Array) -> Array:
+        if self.result == "i32":
+            return c.view(np.int32)
+        if self.result != "f32":
+            c = (c >> self.c_start).astype(np.uint16)
+        c = as_float(packed.from_bfloat(_NEAREST, c) if self.result == "bf16" else c)
+        c = np.abs(c) if self.mods.get("neg_hi", 0) & 4 else c
+        return -c if self.mods.get("neg", 0) & 4 else c
+
+    def _encode(self, d: Array) -> Array:
+        if self.result == "i32":
+            return _to_integers(d, self.mods.get("clamp", 0))
+        bits = as_bits(d.astype(np.float16 if self.result == "f16" else np.float32))
+        return packed.to_bfloat(_NEAREST, bits) if self.result == "bf16" else bits
+
+
+def translate(inst: Inst, operands: Operands) -> Action:
+    shape = _NAME.fullmatch(inst.op.base)
+    if shape is None:
+        raise Unsupported("is not emulated")
+    return (_Wmma if inst.op.base.startswith("v_wmma") else _Mfma)(inst, shape, operands)
