@@ -1,4 +1,4 @@
-"""Read the output of `llvm-tblgen --print-records`, which is far smaller in memory than its JSON."""
+"""Read the output of `llvm-tblgen --print-records`, which needs far less memory than JSON."""
 
 from __future__ import annotations
 

@@ -37,8 +37,9 @@ _FLAGS_BY_NAME = (
     (r"v_(readlane|readfirstlane|writelane|permlane)", op.CONVERGENT),
 )
 # LLVM also calls an instruction commutable when another opcode takes the swapped sources.
+# s_min and s_max say in SCC which source they chose.
 _COMMUTES = re.compile(
-    r"[sv]_(pk_)?(add|addc|add3|add_nc|add_co|add_lshl|mul|and|or|or3|xor|xor3|xad|xnor|nand|nor"
+    r"(?!s_m(in|ax))[sv]_(pk_)?(add|addc|add3|add_nc|add_co|add_lshl|mul|and|or|or3|xor|xor3|xad|xnor|nand|nor"
     r"|(min|max|med)\w*|mad|mac|fma|fmac|fmaak|madak|sad|dot\d+c?"
     r"|cmpx?_(eq|ne|lg|neq|nlg|o|u|f|t|tru))_(?!.*(fp8_bf8|bf8_fp8))"
 )

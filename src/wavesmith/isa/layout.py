@@ -108,6 +108,7 @@ class MachineOp(Op):
         self.words = words  # the instruction with zeros for operands, and default modifiers
         self.facts: dict[str, str] = {}  # read them through `isa.facts`
         self.halves: list[MachineOp] = []  # of a VOPD pair
+        self.siblings: dict[str, Op | None] = {}  # those that `isa.forms` has looked for
         self.defs = list(layout.defs)
         self.srcs = list(layout.srcs)
         self.implicit_reads = layout.reads

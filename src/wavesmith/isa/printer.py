@@ -16,7 +16,7 @@ from wavesmith.isa.layout import CONSTANT, EXPORTED, IMMEDIATE, MachineOp, Opera
 from wavesmith.isa.print_fields import format_immediate, format_modifier
 from wavesmith.isa.registers import register_name
 from wavesmith.isa.target import Target
-from wavesmith.isa.vopd import dual_mnemonic, split
+from wavesmith.isa.vopd import dual_mnemonic, half_syntax, split
 
 _FLOATS: Final = ("0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494")
 _INVERSE_TWO_PI_F64: Final = "0.15915494309189532"
@@ -40,8 +40,7 @@ def format_inst(inst: Inst, target: Target) -> str:
 
 def _format_half(inst: Inst, target: Target) -> str:
     op = machine(inst.op)
-    tokens = [token for token in op.layout.positional if token != "s2" or "fma" in op.name]
-    operands = [_positional(token, inst, op, target) for token in tokens]
+    operands = [_positional(token, inst, op, target) for token in half_syntax(op)]
     return f"{dual_mnemonic(op)} {', '.join(operands)}"
 
 
@@ -73,7 +72,7 @@ def _register(inst: Inst, operand: Operand, reg: int, size: int, target: Target)
 
 
 def _names_halves(inst: Inst, target: Target) -> bool:
-    """Where llvm-mc takes v1.h only with -mattr=+real-true16, write it only if nothing else will do."""
+    """Where llvm-mc needs -mattr=+real-true16 to take v1.h, write that only where we must."""
     if target.has("true16_syntax") or "halves_only" in machine(inst.op).facts:
         return True
     return bool(inst.mods.get("op_sel")) and "op_sel" not in machine(inst.op).facts

@@ -94,6 +94,12 @@ def dual_mnemonic(single: MachineOp) -> str:
     return "v_dual_" + stem.removeprefix("v_")
 
 
+def half_syntax(single: MachineOp) -> list[str]:
+    """The operands that are written: not VCC, nor an accumulator."""
+    has_constant = "fmaak" in single.name or "fmamk" in single.name
+    return [token for token in single.layout.positional if token != "s2" or has_constant]
+
+
 def is_dual(inst: Inst) -> bool:
     return inst.op.base == "v_dual"
 
