@@ -39,7 +39,7 @@ WRITES_SCALAR: Final = _bit("writes_scalar")  # these two are kept for VALU inst
 READS_SCALAR: Final = _bit("reads_scalar")
 LDS_READ: Final = _bit("lds_read")
 LDS_WRITE: Final = _bit("lds_write")
-SCALAR_STORE: Final = _bit("scalar_store")
+CACHED_STORE: Final = _bit("cached_store")  # a scalar store that stays in the scalar cache
 GWS: Final = _bit("gws")
 BARRIER: Final = _bit("barrier")
 CALL: Final = _bit("call")
@@ -88,7 +88,6 @@ _BY_FLAGS: Final = [
 _BY_PREFIX: Final[list[tuple[int, tuple[str, ...]]]] = [
     (MFMA_F64, ("v_mfma_f64",)),
     (CARRY, ("v_addc_", "v_subb_", "v_subbrev_")),
-    (SCALAR_STORE, ("s_store_", "s_buffer_store_", "s_scratch_store_")),
     (GWS | _USES_M0, ALWAYS_GDS),
     (BARRIER, ("s_barrier_signal",)),
     (CALL, ("s_swappc_", "s_call_")),
@@ -133,7 +132,8 @@ class OpFacts:
         self.is_nop = op.base == "s_nop"
         self.waits = op.base in WAIT_OPCODES or any("wait" in name for name in op.modifiers)
         self.classes = _by_opcode(op)
-        self.varies = self.waits or self.classes & (MEMORY | _HWREG_ACCESS) != 0
+        self.is_scalar_store = self.classes & SMEM != 0 and "_store_" in op.base
+        self.varies = self.waits or self.classes & (MEMORY | SMEM | _HWREG_ACCESS) != 0
         self.high_half = _high_half_bits(op)
         self.data = _data_index(op)  # among the sources, or -1
 
@@ -188,6 +188,8 @@ def by_operands(inst: Inst, facts: OpFacts, waits: dict[str, int]) -> int:
     found |= _VM_VSRC if waits.get("vm_vsrc") == 0 else 0
     if facts.classes & _HWREG_ACCESS:
         return _by_hardware_register(inst, facts.classes & _SETREG != 0)
+    if facts.is_scalar_store:  # with glc it writes through (CDNA3 §8.1)
+        return 0 if inst.mods.get("glc") else CACHED_STORE
     if inst.mods.get("gds"):
         return _USES_M0
     data = inst.srcs[facts.data] if facts.data >= 0 else None

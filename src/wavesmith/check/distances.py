@@ -10,6 +10,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.check import classes
+from wavesmith.check.disputed import certain_states
 from wavesmith.check.fault import Fault
 from wavesmith.check.flow import Flow, Step
 from wavesmith.check.pairs import Matcher, accumulator_index, part_of
@@ -35,6 +36,8 @@ class Margins:
         self.at: dict[int, list[Margin]] = {}
 
     def add(self, padding: list[int], spare: int, tolerated: bool) -> None:
+        if not padding:
+            return
         margin = Margin(max(spare, 0), tolerated)
         for position in padding:
             self.at.setdefault(position, []).append(margin)
@@ -87,9 +90,12 @@ _BOOKS: Final[dict[str, _Book]] = {}
 
 
 class _Shortfall:
+    """A pair with only `states` wait states between. Below `certain` of them it is an error."""
+
     def __init__(self, path: list[int], needed: int, states: int, reason: str, source: str) -> None:
         self.path = path
         self.needed = needed
+        self.certain = needed
         self.states = states
         self.reason = reason
         self.source = source
@@ -106,22 +112,24 @@ def check_distances(flow: Flow, margins: Margins, excused: set[int]) -> list[Fau
 
 
 def _first_faults(flow: Flow, found: dict[int, list[_Shortfall]], excused: set[int]) -> list[Fault]:
-    """The worst at each instruction, less what the mends of earlier faults would supply."""
+    """The worst at each instruction, less what the mends of earlier errors would supply."""
     faults: list[Fault] = []
     added: dict[int, int] = {}
     for position in sorted(found):
-        worst, missing = None, 0
+        worst, rank = found[position][0], (False, 0)
+        missing = 0
         for each in found[position]:
-            short = each.needed - each.states - sum([added.get(at, 0) for at in each.path[1:]])
-            if short > missing:
-                worst, missing = each, short
-        if worst is not None:
-            fault = flow.fault("hazard", worst.path, worst.reason)
+            states = each.states + sum([added.get(at, 0) for at in each.path[1:]])
+            missing = max(missing, each.needed - states)
+            if (states < each.certain, each.needed - states) > rank:
+                worst, rank = each, (states < each.certain, each.needed - states)
+        if missing:
+            fault = flow.fault("hazard" if rank[0] else "disputed-hazard", worst.path, worst.reason)
             fault.rule = f"wait states between them: {worst.states} of {worst.needed}"
-            fault.source = worst.source
+            fault.source = worst.source if rank[0] else "LLVM's GCNHazardRecognizer.cpp"
             fault.states = missing
             faults.append(fault)
-            added[position] = 0 if position in excused else missing
+            added[position] = missing if rank[0] and position not in excused else 0
     return faults
 
 
@@ -190,21 +198,28 @@ class _Scan:
         return [at for n in range(0, len(ends), 2) for at in range(ends[n], ends[n + 1] + 1)]
 
     def _match(self, start: int, position: int, states: int, bare: int) -> None:
+        first, second = self.steps[self.origin], self.steps[position]
         ends = self.roles[position].ends
         for index in self.roles[self.origin].rules:
             row, matcher = self.book.rows[index], self.book.matchers[index]
             if not ends >> index & 1 or bare >= row.states:
                 continue
-            shared = matcher.shared(self.steps[self.origin], self.steps[position])
+            shared = matcher.shared(first, second)
             if shared and row.pair.condition == rules.ACROSS_MFMA_F64:
                 between = self._path(start, position)[1:-1]
                 if not any(self.steps[at].classes & classes.MFMA_F64 for at in between):
                     continue
-            if shared:
-                self.margins.add(self.padding, states - row.states, row.tolerated)
-                if states < row.states and not row.tolerated:
-                    reason, path = matcher.reason(shared), self._path(start, position)
-                    self._record(_Shortfall(path, row.states, states, reason, row.source))
+            if not shared:
+                continue
+            certain = 0 if row.tolerated else certain_states(row, first, second, shared)
+            self.margins.add(self.padding, states - row.states, True)
+            if bare < certain:
+                self.margins.add(self.padding, states - certain, False)
+            if states < row.states and not row.tolerated:
+                path = self._path(start, position)
+                shortfall = _Shortfall(path, row.states, states, matcher.reason(shared), row.source)
+                shortfall.certain = certain
+                self._record(shortfall)
 
     def _match_matrix(self, start: int, position: int, states: int, bare: int) -> None:
         first, second = self.steps[self.origin], self.steps[position]

@@ -19,11 +19,13 @@ KINDS: Final = {
     "barrier": (WARNING, "An LDS access may still be running when other waves pass a barrier."),
     "lds-dma": (WARNING, "An LDS access may overlap a transfer into LDS that has not finished."),
     "indexed-register": (WARNING, "An indexed access may reach a register that is being loaded."),
+    "disputed-hazard": (WARNING, "LLVM keeps two instructions apart; the manual does not ask it."),
     "needless-wait": (NOTE, "A wait could be looser, or could go."),
     "needless-nop": (NOTE, "An s_nop could be shorter, or could go."),
     "memory-order": (NOTE, "A wait protects no register, but may order memory."),
     "precaution": (NOTE, "Only a rule that is not held against code needs this wait or s_nop."),
 }
+NEEDLESS: Final = ("needless-wait", "needless-nop")
 
 NO_WAIT: Final = 1 << 16  # a count above every counter's maximum
 

@@ -47,9 +47,9 @@ class Step:
 
 
 class Flow:
-    def __init__(self, function: Function, target: Target) -> None:
+    def __init__(self, function: Function, target: Target, is_callee: bool) -> None:
         self.target = target
-        self.is_kernel = function.is_kernel
+        self.is_callee = is_callee  # so anything may be pending on entry
         self.steps: list[Step] = []
         self.starts: list[int] = []  # of the blocks, in order
         self.classes = 0  # of all steps together

@@ -25,6 +25,7 @@ class Options:
     def __init__(self, notes: bool = True, adopt: bool = False) -> None:
         self.notes = notes
         self.adopt = adopt  # see `check.notes`
+        self.is_callee = False
         self.shares_lds = True  # False if a workgroup is known to be one wave
         self.allowed: dict[Inst, list[str]] = {}  # kinds of fault that the author accepts
 
@@ -36,7 +37,7 @@ class Options:
 
 def check_function(function: Function, target: Target, options: Options) -> list[Fault]:
     """Every fault, in no particular order."""
-    flow = Flow(function, target)
+    flow = Flow(function, target, options.is_callee)
     if not flow.steps:
         return []
     memory = _memory_waits(flow, options)
@@ -50,15 +51,16 @@ def check_function(function: Function, target: Target, options: Options) -> list
 
 def check_waits(function: Function, target: Target) -> list[Fault]:
     """The errors that a wait for a memory counter would mend."""
-    flow = Flow(function, target)
+    flow = Flow(function, target, not function.is_kernel)
     faults = _memory_waits(flow, Options()).faults() if flow.steps else []
     return [fault for fault in faults if fault.severity == ERROR]
 
 
 def check_hazards(function: Function, target: Target) -> list[Fault]:
     """All other errors."""
-    flow = Flow(function, target)
-    return _Hazards(flow, Options()).faults if flow.steps else []
+    flow = Flow(function, target, not function.is_kernel)
+    faults = _Hazards(flow, Options()).faults if flow.steps else []
+    return [fault for fault in faults if fault.severity == ERROR]
 
 
 def _memory_waits(flow: Flow, options: Options) -> Waits:

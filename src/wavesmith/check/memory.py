@@ -34,9 +34,14 @@ _OTHER_ACCESS: Final = 1 << 137
 _ANY_ACCESS: Final = _ORDINARY_LOAD | _LDS_LOAD | _OTHER_ACCESS
 
 SOURCES_AT: Final = REGISTERS
-_KINDS: Final = [events.LOAD, events.SAMPLE, events.BVH]  # each has a copy; other loads share one
 _FIRST_KIND_AT: Final = 2 * REGISTERS
-_COHERENT: Final = ("glc", "dlc", "sc0", "sc1", "scope")
+# The kinds of load: three events, then LDS loads into either half of a register, then all others.
+_VECTOR_KINDS: Final = [events.LOAD, events.SAMPLE, events.BVH]
+_LOW_HALF: Final = 3
+_HIGH_HALF: Final = 4
+_OTHER_KIND: Final = 5
+_COHERENT: Final = ["glc", "dlc", "sc0", "sc1", "scope"]
+_NOT_SHARED: Final = flags.SCRATCH | flags.LDS_DMA
 _STORE_COUNTERS: Final = ("vscnt", "storecnt")
 _ORDERED_BY_WAITS: Final = (
     "s_icache_inv",
@@ -75,15 +80,22 @@ class MemoryModel(Model):
 def _left_by_caller(counter: events.Counter) -> int:
     held = _OTHER_ACCESS
     for event in counter.events:
-        if event in (*_KINDS, events.LDS, events.LDS_DIRECT):
-            held |= VECTORS | VECTORS << _kind_at(event) | UNDRAINED
+        if event in (*_VECTOR_KINDS, events.LDS, events.LDS_DIRECT):
+            kind = _VECTOR_KINDS.index(event) if event in _VECTOR_KINDS else _OTHER_KIND
+            held |= VECTORS | _as_kind(VECTORS, kind) | UNDRAINED
         elif event == events.SCALAR:
             held |= SCALARS | UNDRAINED
     return held
 
 
-def _kind_at(event: int) -> int:
-    return _FIRST_KIND_AT + REGISTERS * (1 + _KINDS.index(event) if event in _KINDS else 0)
+def _kind_of(op: Op, event: int) -> int:
+    if event == events.LDS and "_d16" in op.base:
+        return _HIGH_HALF if op.base.endswith("_hi") else _LOW_HALF
+    return _VECTOR_KINDS.index(event) if event in _VECTOR_KINDS else _OTHER_KIND
+
+
+def _as_kind(registers: int, kind: int) -> int:
+    return registers << (_FIRST_KIND_AT + REGISTERS * kind)
 
 
 _MODELS: Final[dict[str, MemoryModel]] = {}
@@ -233,33 +245,34 @@ class _Builder:
     def _needs(self, step: Step, event: int) -> int:
         op = step.inst.op
         needs = step.touches
-        if event in _KINDS and step.results and self.model.table.loads_write_in_order:
-            needs = _really_read(step)
-            for other in [events.LDS, *_KINDS]:
-                needs |= 0 if other == event else step.results << _kind_at(other)
+        kind = _kind_of(op, event)
+        if kind == _LOW_HALF or kind == _HIGH_HALF:
+            needs = _needs_of_load(step, _LOW_HALF + _HIGH_HALF - kind)
+        elif kind != _OTHER_KIND and self.model.table.loads_write_in_order:
+            needs = _needs_of_load(step, kind)
         if op.flags & flags.VMEM and op.flags & flags.STORES and not op.flags & _NOT_SHARED:
             needs |= WRITEBACK
         return needs | IN_GDS if step.classes & classes.GWS else needs
 
 
-_NOT_SHARED: Final = flags.SCRATCH | flags.LDS_DMA
-
-
-def _really_read(step: Step) -> int:
-    """A load into half a register has the register as a tied source, but never reads it."""
+def _needs_of_load(step: Step, harmless: int) -> int:
+    """For a load that may share its destination with pending ones of the kind `harmless`."""
     inst = step.inst
-    if inst.op.flags & flags.ATOMIC or not step.sources & step.results:
-        return step.reads
-    reads = step.facts.reads
-    for index, slot in enumerate(inst.op.srcs):
-        reads |= 0 if slot.tied >= 0 else read_by(inst.srcs[index])
-    return reads
+    needs = step.reads
+    if step.sources & step.results and not inst.op.flags & flags.ATOMIC:
+        # A load into half a register has the register as a tied source, but never reads it.
+        needs = step.facts.reads
+        for index, slot in enumerate(inst.op.srcs):
+            needs |= 0 if slot.tied >= 0 else read_by(inst.srcs[index])
+    for kind in range(_OTHER_KIND + 1):
+        needs |= 0 if kind == harmless else _as_kind(step.results, kind)
+    return needs
 
 
 def _held_by(step: Step, event: int) -> int:
     held = step.results
     if held & VECTORS:
-        held |= held << _kind_at(event)
+        held |= _as_kind(held, _kind_of(step.inst.op, event))
     if event == events.LDS or event == events.FLAT_LDS:
         held |= READS_LDS if step.classes & classes.LDS_READ else 0
         held |= WRITES_LDS if step.classes & classes.LDS_WRITE else 0
@@ -277,13 +290,13 @@ def _held_by(step: Step, event: int) -> int:
 def _access(step: Step) -> int:
     """How an operation counts for the order of memory accesses."""
     found = step.inst.op.flags
+    for name in _COHERENT if step.inst.mods else []:
+        if step.inst.mods.get(name):
+            return _OTHER_ACCESS
     if found & flags.SCRATCH or not found & (flags.LOADS | flags.STORES | flags.EFFECTS):
         return 0  # no other wave can tell
     if found & (flags.STORES | flags.FLAT) or not found & flags.LOADS:
         return _OTHER_ACCESS
-    for name in _COHERENT if step.inst.mods else ():
-        if step.inst.mods.get(name):
-            return _OTHER_ACCESS
     return _LDS_LOAD if found & flags.DS else _ORDINARY_LOAD
 
 

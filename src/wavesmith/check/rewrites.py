@@ -30,7 +30,7 @@ _EVERY_WRITE: Final = _SGPRS | _SGPRS << _FROM_VALU
 def rewrite_effects(flow: Flow, masks_only: bool) -> list[Effect]:
     """`masks_only` chooses RDNA3's rule over RDNA4's. They differ in which reads count."""
     effects = [Effect(0)] * len(flow.steps)
-    arriving = {0: 0 if flow.is_kernel or masks_only else _SGPRS}
+    arriving = {0: _SGPRS if flow.is_callee and not masks_only else 0}
     work = [0]
     while work:
         position = work.pop()

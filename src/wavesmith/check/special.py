@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from wavesmith.check import classes
+from wavesmith.check.clauses import check_clauses
 from wavesmith.check.distances import Margins
 from wavesmith.check.fault import Fault
 from wavesmith.check.flow import Flow
 from wavesmith.check.inflight import union
 from wavesmith.check.registers import describe, read_by
 from wavesmith.hazards.rules import SPECIAL
-from wavesmith.ir.op import STORES
 from wavesmith.ir.operands import A0, V0, Use
 from wavesmith.isa.target import Target
 
@@ -22,78 +22,12 @@ def applies(name: str, target: Target) -> bool:
 def check_special(flow: Flow, margins: Margins) -> list[Fault]:
     faults = _check_scalar_stores(flow) + _check_gws(flow, margins)
     if applies("xnack-clause", flow.target) and flow.target.xnack_replay:
-        faults += _check_clauses(flow, margins)
+        faults += check_clauses(flow, margins)
     if applies("stale-vccz", flow.target):
         faults += _check_vccz(flow)
     if applies("shift64-amount", flow.target):
         faults += _check_shifts(flow)
     return faults
-
-
-def _check_clauses(flow: Flow, margins: Margins) -> list[Fault]:
-    """After a page fault the hardware runs a whole run of memory instructions again."""
-    faults: list[Fault] = []
-    older = _Clause(-1)
-    clause = _Clause(-1)
-    for position in flow.having(classes.SMEM | classes.VMEM):
-        if not clause.goes_on_at(flow, position, False):
-            joined = clause.goes_on_at(flow, position, True)
-            older, clause = clause if joined else _Clause(-1), _Clause(position)
-        reason = clause.add(flow, position)
-        if reason:
-            fault = flow.fault("hazard", [position - 1, position], reason)
-            fault.rule = "with XNACK on, the run may be replayed"
-            fault.source = SPECIAL["xnack-clause"].source
-            fault.states = 1
-            faults.append(fault)
-            older, clause = _Clause(-1), _Clause(position)
-            clause.add(flow, position)
-        elif older.last >= 0:  # the two runs as they would be without the padding between them
-            if clause.first == position:
-                clause.padding = list(range(older.last + 1, position))
-            if older.add(flow, position):
-                states = sum([flow.steps[at].states for at in clause.padding])
-                margins.add(clause.padding, states - 1, False)
-                older = _Clause(-1)
-    return faults
-
-
-class _Clause:
-    def __init__(self, first: int) -> None:
-        self.first = first
-        self.last = -1
-        self.sources = 0
-        self.results = 0
-        self.padding: list[int] = []  # between the run before and this one
-
-    def goes_on_at(self, flow: Flow, position: int, past_padding: bool) -> bool:
-        if self.last < 0:
-            return False
-        if not flow.steps[self.last].classes & flow.steps[position].classes & _UNITS:
-            return False
-        for between in range(self.last + 1, position):
-            if not past_padding or not flow.steps[between].classes & classes.PADDING:
-                return False
-        return True
-
-    def add(self, flow: Flow, position: int) -> str:
-        """What is wrong with the run once this step is part of it, or ""."""
-        step = flow.steps[position]
-        loaded = self.results != 0
-        self.last = position
-        self.sources |= step.sources
-        self.results |= step.results
-        if loaded and step.inst.op.flags & STORES:
-            return "stores in a run of memory instructions that has loaded, straight after"
-        if loaded and self.sources & self.results:
-            name = describe(self.sources & self.results)
-            return (
-                f"is in a run of memory instructions that reads and writes {name}, straight after"
-            )
-        return ""
-
-
-_UNITS = classes.SMEM | classes.VMEM
 
 
 def _unguarded(flow: Flow, starts: int, goal: int, guard: int) -> list[list[int]]:
@@ -118,7 +52,7 @@ def _check_vccz(flow: Flow) -> list[Fault]:
 
 def _check_scalar_stores(flow: Flow) -> list[Fault]:
     faults: list[Fault] = []
-    for path in _unguarded(flow, classes.SCALAR_STORE, classes.END, classes.DCACHE_WB):
+    for path in _unguarded(flow, classes.CACHED_STORE, classes.END, classes.DCACHE_WB):
         reason = "ends the wave while the scalar cache may still hold the data of"
         fault = flow.fault("writeback", path, reason)
         fault.source = "CDNA §8.2.3"

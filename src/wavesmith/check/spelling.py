@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from wavesmith.check.fault import NEEDLESS, Fault
 from wavesmith.ir.core import Inst
 from wavesmith.ir.operands import NULL, Imm, Use
 from wavesmith.isa import fields
@@ -93,3 +94,20 @@ def spell_mend(waits: dict[str, int], states: int, insert: str, target: Target) 
     """Each instruction is a wait state, so the others shorten the s_nop."""
     lines = spell_waits(waits, target) + ([insert] if insert else [])
     return lines + spell_nops(states - len(lines))
+
+
+def mend_of(fault: Fault, target: Target) -> list[str]:
+    return spell_mend(fault.waits, fault.states, fault.insert, target)
+
+
+def sentence(fault: Fault, target: Target, where: str = "") -> str:
+    """A fault in one line. `where` is the place of its cause."""
+    text = f"{fault.inst.op.mnemonic} {fault.reason}"
+    if fault.cause is not None:
+        text += f" {fault.cause.op.mnemonic}" + (f" at {where}" if where else "")
+    asides = [aside for aside in (fault.rule, fault.source) if aside]
+    text += f" ({'; '.join(asides)})" if asides else ""
+    mend = " and ".join([f"`{line}`" for line in mend_of(fault, target)])
+    if fault.kind in NEEDLESS:
+        return f"{text}; {mend} would do" if mend else f"{text}; it could go"
+    return f"{text}; add {mend} before it" if mend else text

@@ -21,7 +21,7 @@ class Waits:
         self.model = model
         self.effects = effects
         self.source = source
-        entry = model.nothing if flow.is_kernel else model.on_entry
+        entry = model.on_entry if flow.is_callee else model.nothing
         self.trace = trace_queues(flow, model, effects, entry, excused)
         self.slack = Slack(flow, model, effects, self.trace)
 

@@ -1,0 +1,96 @@
+"""One code object or assembly file, and the faults of all its routines."""
+
+from __future__ import annotations
+
+from wavesmith.assembler.assembly import Assembly
+from wavesmith.assembler.source import Statement
+from wavesmith.check.allow import Allowances
+from wavesmith.check.fault import NOTE, Fault
+from wavesmith.check.function import Options, check_function
+from wavesmith.codeobject.reader import CodeObject
+from wavesmith.codeobject.routines import Routine
+from wavesmith.ir.core import Inst
+
+
+class Unit:
+    """`assembly` and `text` are given if the code was assembled from `file`."""
+
+    def __init__(
+        self, code: CodeObject, file: str, assembly: Assembly | None = None, text: str = ""
+    ) -> None:
+        self.code = code
+        self.file = file
+        self.assembly = assembly
+        self.routines = list((assembly.routines() if assembly else code.routines).values())
+        self.allowances = Allowances(text, file)
+
+    def statement(self, routine: Routine, offset_bytes: int) -> Statement | None:
+        address = routine.section.address + offset_bytes
+        return self.assembly.statement_at(address) if self.assembly else None
+
+    def faults(self, notes: bool = True, adopt: bool = False) -> list[tuple[Routine, Fault]]:
+        """In address order. See `check.notes` for `adopt`."""
+        called = {callee for routine in self.routines for callee in routine.calls.values()}
+        shared = self._shared_addresses() if notes else set()
+        found: dict[tuple[int, str], tuple[Routine, Fault]] = {}
+        for routine in self.routines:
+            options = Options(notes, adopt)
+            options.is_callee = routine in called or _returns(routine)
+            options.shares_lds = self._has_several_waves(routine)
+            options.allowed = self._allowed(routine)
+            for fault in check_function(routine.code, routine.target, options):
+                address = routine.section.address + fault.inst.offset_bytes
+                if fault.severity != NOTE or self._takes_notes(address, shared):
+                    found.setdefault((address, fault.kind), (routine, fault))
+        return [found[key] for key in sorted(found)]
+
+    def gaps(self) -> list[tuple[Routine, int, str]]:
+        """Where we could not go on, and why. What a call does is known, whatever it calls."""
+        found: list[tuple[Routine, int, str]] = []
+        for routine in self.routines:
+            insts = instructions(routine) if routine.gaps else []
+            calls = {inst.offset_bytes for inst in insts if inst.op.base == "s_swappc_b64"}
+            for offset_bytes, reason in routine.gaps:
+                statement = self.statement(routine, offset_bytes)
+                allowed = statement is not None and "unanalysed" in self.allowances.of(statement)
+                if offset_bytes not in calls and not allowed:
+                    found.append((routine, offset_bytes, reason))
+        return found
+
+    def _has_several_waves(self, routine: Routine) -> bool:
+        kernel = self.code.kernels.get(routine.name)
+        return kernel is None or kernel.max_group_size > kernel.wave_size
+
+    def _allowed(self, routine: Routine) -> dict[Inst, list[str]]:
+        allowed: dict[Inst, list[str]] = {}
+        for inst in instructions(routine) if self.assembly else []:
+            statement = self.statement(routine, inst.offset_bytes)
+            if statement is not None and (kinds := self.allowances.of(statement)):
+                allowed[inst] = kinds
+        return allowed
+
+    def _shared_addresses(self) -> set[int]:
+        seen: set[int] = set()
+        shared: set[int] = set()
+        for routine in self.routines if len(self.routines) > 1 else []:
+            own = {routine.section.address + inst.offset_bytes for inst in instructions(routine)}
+            shared |= seen & own
+            seen |= own
+        return shared
+
+    def _takes_notes(self, address: int, shared: set[int]) -> bool:
+        """Not if another routine may need the instruction, or an alignment directive made it."""
+        written = self.assembly is None or self.assembly.statement_at(address).is_instruction
+        return written and address not in shared
+
+
+def instructions(routine: Routine) -> list[Inst]:
+    return [inst for block in routine.code.blocks for inst in block.insts]
+
+
+def _returns(routine: Routine) -> bool:
+    """Code with no descriptor may be a function, or a kernel's text on its own."""
+    if routine.code.is_kernel:
+        return False
+    ends = [block.insts[-1] for block in routine.code.blocks if block.insts and not block.succs]
+    return any(inst.op.base == "s_setpc_b64" for inst in ends)

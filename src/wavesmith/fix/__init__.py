@@ -1,0 +1,1 @@
+"""Add missing waits and nops, and relax needless ones."""
