@@ -1,8 +1,7 @@
 """The wait states that follow an MFMA, as data.
 
 The sources are CDNA2 §7.2, CDNA3 §7.5 and CDNA4 §7.6. The copies that we read lack most of the
-XDL rows of CDNA2 and CDNA4; those figures are from LLVM's GCNHazardRecognizer.cpp, and the pass
-counts from its SISchedule.td.
+XDL rows of CDNA2 and CDNA4; those figures are from LLVM's GCNHazardRecognizer.cpp.
 """
 
 from __future__ import annotations
@@ -11,6 +10,7 @@ from typing import Final
 
 from wavesmith.errors import Unsupported
 from wavesmith.ir.core import Inst
+from wavesmith.isa.facts import mfma_class, mfma_passes
 
 SOURCE: Final = "CDNA2 §7.2, CDNA3 §7.5, CDNA4 §7.6"
 
@@ -18,6 +18,7 @@ SOURCE: Final = "CDNA2 §7.2, CDNA3 §7.5, CDNA4 §7.6"
 XDL: Final = 0
 F32: Final = 1
 F64: Final = 2
+_PIPELINES: Final = {"xdl": XDL, "f32": F32, "f64": F64}
 
 
 class Timing:
@@ -81,42 +82,14 @@ TIMINGS: Final = {
         Timing(F64,   16,   19,   18,   ( 0, 17, 17),    0,     0),
     ],
 }
-
-# The pipeline and passes of an opcode, by a piece of its name. The first match holds.
-_CDNA3_SHAPES: Final = [
-    ("f64_4x4x", F64, 4),      ("f64_16x16x", F64, 8),
-    ("_4x4x1f32", F32, 2),     ("_16x16x1f32", F32, 8),   ("_16x16x4f32", F32, 8),
-    ("_32x32x1f32", F32, 16),  ("_32x32x2f32", F32, 16),
-    ("_4x4x", XDL, 2),
-    ("_16x16x4", XDL, 8),      ("_16x16x", XDL, 4),
-    ("_32x32x4xf32", XDL, 8),  ("_32x32x4", XDL, 16),     ("_32x32x", XDL, 8),
-]
-SHAPES: Final = {
-    "gfx90a": [
-        ("f64_4x4x", F64, 4),  ("f64_16x16x", F64, 8),
-        ("_4x4x", XDL, 2),     ("_16x16x", XDL, 8),       ("_32x32x", XDL, 16),
-    ],
-    "gfx942": _CDNA3_SHAPES,
-    "gfx950": [("f64_16x16x", F64, 16), *_CDNA3_SHAPES],
-}
 # fmt: on
-
-# An f8f6f4 opcode takes twice the passes if its format for A (cbsz) or B (blgp) is one of these.
-_EIGHT_BIT_FORMATS: Final = (0, 1)
 
 
 def timing_of(inst: Inst, target_name: str) -> Timing:
     """The row of an MFMA or SMFMAC. All instructions of one kind get the same object."""
-    name = inst.op.name
-    for piece, pipeline, passes in SHAPES[target_name]:
-        if piece not in name:
-            continue
-        if "f8f6f4" in name and (
-            inst.mods.get("cbsz", 0) in _EIGHT_BIT_FORMATS
-            or inst.mods.get("blgp", 0) in _EIGHT_BIT_FORMATS
-        ):
-            passes *= 2
-        for timing in TIMINGS[target_name]:
-            if timing.pipeline == pipeline and timing.passes == passes:
-                return timing
+    pipeline = _PIPELINES[mfma_class(inst.op)]
+    passes = mfma_passes(inst)
+    for timing in TIMINGS[target_name]:
+        if timing.pipeline == pipeline and timing.passes == passes:
+            return timing
     raise Unsupported(f"the timing of {inst.op.mnemonic} is not known", inst.line)

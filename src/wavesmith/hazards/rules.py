@@ -10,6 +10,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir.operands import EXEC, M0, REGISTERS, V0, VCC
+from wavesmith.isa.target import Target
 
 CLASSES: Final = {
     "any": "any instruction",
@@ -36,15 +37,16 @@ CLASSES: Final = {
     "lane_access": "v_readlane, v_readfirstlane or v_writelane",
     "carry": "an addition or subtraction with a carry-in",
     "reads_zero_flag": "a VALU instruction with VCCZ or EXECZ as a source",
-    # SDWA with dst_sel other than DWORD, op_sel bit 3 outside packed math, an FP8 conversion
-    # with op_sel bit 2 or 3, or any conversion to FP4.
+    # SDWA with dst_sel other than DWORD, op_sel bit 3 outside packed math, v_fma_mixhi, a
+    # conversion to FP8 with op_sel bit 2 or 3, or any conversion to FP4.
     "partial": "a VALU instruction that places its result in part of a register",
     "wide_store": "a store or atomic of more than 64 bits, with no SGPR as soffset",
     "wide_store_soffset": "a buffer store or atomic of more than 64 bits, with an SGPR as soffset",
     "uses_m0": "a message, GDS, GWS, s_movrel, add-TID LDS or LDS-DMA instruction",
     "setreg": "s_setreg",
     "hwreg_access": "s_getreg or s_setreg",
-    "sets_vskip": "s_setvskip, or s_setreg of MODE's bit 28",
+    "setvskip": "s_setvskip",
+    "sets_vskip": "s_setreg of MODE's bit 28",
     "gets_mode": "s_getreg of MODE",
     "sets_trapsts": "s_setreg of TRAPSTS",
     "rfe": "s_rfe",
@@ -190,7 +192,7 @@ WAIT_STATES: Final = [
     WaitStates("vskip-vector", CDNA,
                Pair("sets_vskip", WHOLE, "vector", WHOLE), 2, _MANUAL),
     WaitStates("vskip-getreg", CDNA,
-               Pair("sets_vskip", WHOLE, "gets_mode", WHOLE), 2, _MANUAL),
+               Pair("setvskip", WHOLE, "gets_mode", WHOLE), 2, _MANUAL),
     WaitStates("trapsts-rfe", CDNA,
                Pair("sets_trapsts", WHOLE, "rfe", WHOLE), 1, _MANUAL),
     WaitStates("salu-m0", CDNA,
@@ -266,6 +268,9 @@ class Special:
         self.rule = rule
         self.source = source
         self.wave_size = wave_size  # the only one that it concerns, or 0
+
+    def concerns(self, target: Target) -> bool:
+        return target.name in self.targets and self.wave_size in (0, target.wave_size)
 
 
 SPECIAL: Final = {

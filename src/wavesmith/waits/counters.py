@@ -25,7 +25,7 @@ GDS: Final = 9  # GWS and ordered-count too
 SCALAR: Final = 10  # scalar loads, stores, atomics, cache operations and clock reads
 MESSAGE: Final = 11
 MESSAGE_RETURN: Final = 12
-BARRIER_STATE: Final = 13  # a result of the split barrier, in SCC or an SGPR
+BARRIER_STATE: Final = 13  # the result of s_barrier_signal_isfirst, in SCC
 LDS_DIRECT: Final = 14
 # These finish once the instruction has read its vector sources, which may then be overwritten.
 GDS_SOURCE: Final = 15
@@ -35,7 +35,17 @@ EXPORT_POSITION: Final = 18
 EXPORT_OTHER: Final = 19
 EVENTS: Final = 20
 
+VECTOR_LOADS: Final = [LOAD, SAMPLE, BVH, FLAT_LOAD]
+SOURCE_EVENTS: Final = [GDS_SOURCE, STORE_SOURCE, EXPORT_COLOR, EXPORT_POSITION, EXPORT_OTHER]
+
 ANY_ORDER: Final = -1
+
+
+def mask_of(events: list[int]) -> int:
+    mask = 0
+    for event in events:
+        mask |= 1 << event
+    return mask
 
 
 class Counter:
@@ -53,13 +63,17 @@ class Counter:
         self.maximum = (1 << bits) - 1  # waiting for this value waits for nothing
         self.queues = queues
         self.unordered = unordered or []
+        self.events = [event for queue in queues for event in queue] + self.unordered
 
 
 class Counters:
     """The counters of a target. An event that none of them lists is not counted there."""
 
-    def __init__(self, counters: list[Counter], loads_write_in_order: bool) -> None:
+    def __init__(
+        self, counters: list[Counter], loads_write_in_order: bool, flushes_for_loads: bool = True
+    ) -> None:
         self.counters = counters
+        self.flushes_for_loads = flushes_for_loads  # the preheader flush, for a loop that loads
         # Whether a LOAD may follow a LOAD into the same register with no wait (likewise SAMPLE
         # and BVH). A flat or LDS load always waits for an earlier load of its destination.
         self.loads_write_in_order = loads_write_in_order
@@ -122,6 +136,7 @@ def _rdna4() -> Counters:
             Counter("kmcnt", 5, [[MESSAGE], [MESSAGE_RETURN], [BARRIER_STATE]], [SCALAR]),
         ],
         loads_write_in_order=False,
+        flushes_for_loads=False,
     )
 
 
@@ -161,7 +176,7 @@ EVENTS_BY_NAME: Final[list[tuple[str, list[int]]]] = [
     ("s_memtime", [SCALAR]),
     ("s_memrealtime", [SCALAR]),
     ("s_barrier_signal_isfirst", [BARRIER_STATE]),
-    ("s_get_barrier_state", [BARRIER_STATE]),
+    ("s_get_barrier_state", [SCALAR]),
 ]
 
 # These wait for earlier GDS, and are followed at once by a wait for everything and then by
