@@ -13,9 +13,10 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple, TypeAlias
 
 from wavesmith.check import classes
+from wavesmith.check.disputed import certain_states
 from wavesmith.check.flow import Step as Facts
-from wavesmith.check.memory import _events_of as events_of
-from wavesmith.check.pairs import Matcher, accumulator_index, part_of
+from wavesmith.check.memory import events_of
+from wavesmith.check.pairs import Matcher, matrix_need
 from wavesmith.check.registers import describe, read_by
 from wavesmith.emulator.faults import Fault
 from wavesmith.hazards import matrix, rules
@@ -199,7 +200,7 @@ class _Hazards:
     def _check_distance(self, entry: Recent, second: Facts) -> None:
         first = entry.facts
         needs = [
-            (row.states, matcher.reason(shared))
+            (certain_states(row, first, second, shared), matcher.reason(shared))
             for row, matcher in self._rules_started_by(first)
             if row.states > entry.states
             and _is(second, matcher.second)
@@ -216,23 +217,14 @@ class _Hazards:
             )
 
     def _matrix_need(self, first: Facts, second: Facts) -> tuple[int, str]:
-        timing = matrix.timing_of(first.inst, self.target.name)
-        needed = 0
-        if second.classes & classes.MFMA:
-            other = matrix.timing_of(second.inst, self.target.name)
-            accumulator = read_by(second.inst.srcs[accumulator_index(second)])
-            if first.results & part_of(second, rules.FACTORS):
-                needed = timing.read
-            elif first.results & accumulator:
-                same = first.results == accumulator
-                needed = timing.identical if same else timing.overlapping[other.pipeline]
-        elif first.results & second.reads:
-            needed = timing.read if second.classes & classes.VALU else timing.memory_read
-        elif first.results & second.writes:
-            needed = timing.read
-        elif read_by(first.inst.srcs[accumulator_index(first)]) & second.writes:
-            needed = timing.accumulator_overwrite
-        return needed, "uses registers of"
+        timing, other = (
+            matrix.timing_of(facts.inst, self.target.name) if facts.classes & classes.MFMA else None
+            for facts in (first, second)
+        )
+        assert timing is not None
+        states, reason = matrix_need(first, second, timing, other)
+        shared = (first.results | first.sources) & second.touches
+        return states, reason.format(describe(first.results & shared or shared)) if states else ""
 
     def _pass_interlock(self, entry: Recent, second: Facts) -> tuple[int, ...]:
         row, matcher = self.interlocks[entry.interlock]

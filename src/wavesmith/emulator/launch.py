@@ -30,6 +30,7 @@ STACK_BYTES = 16384
 _EMULATED = ("cdna3", "rdna3")
 _BATCH_LANES = 32768  # enough to hide Python's overhead, and few enough to stay in the cache
 _BATCH_BYTES = 256 << 20
+_LARGE_BLOCK_BYTES = 30 << 20
 _RACE_BYTES_PER_LDS_BYTE = 16
 
 # Translations are kept for later launches, by kernel and options.
@@ -98,6 +99,9 @@ def run(
     observer = Tracer(program, geometry, trace) if trace else None
     watches_lds = kernarg.lds_bytes and "race" not in allowed
     instructions = waves = 0
+    # Once glibc has freed one large block it keeps smaller ones. Otherwise it would hand every
+    # temporary array back to the system, which makes some kernels five times slower.
+    np.empty(_LARGE_BLOCK_BYTES, np.uint8)
     with np.errstate(all="ignore"):
         for first in range(0, geometry.groups, batch):
             groups = min(batch, geometry.groups - first)

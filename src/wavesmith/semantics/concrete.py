@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from wavesmith.semantics.algebra import FORMATS, Algebra, Bit, Bits, Mode, Rounding
-from wavesmith.semantics.rounding import FLOAT_TYPES, Floats, fused, fused_single, round_to
+from wavesmith.semantics.rounding import FLOAT_TYPES, Floats, fused, fused_double, fused_single, round_to
 
 UNSIGNED: dict[int, np.dtype[Any]] = {width: np.dtype(f"u{width // 8}") for width in (16, 32, 64)}
 _AS_UNSIGNED = {size: np.dtype(f"u{size}") for size in (2, 4, 8)}
@@ -128,10 +128,10 @@ class Concrete(Algebra):
         width = a.itemsize * 8
         rounding = self.mode.rounding[width]
         a, b, c = as_float(a), as_float(b), as_float(c)
-        if rounding or scale is not None or width == 64:
+        if rounding or scale is not None:
             return as_bits(fused(a, b, c, 0 if scale is None else as_signed(scale), rounding))
-        if width == 32:
-            return as_bits(fused_single(a, b, c))
+        if width > 16:
+            return as_bits((fused_single if width == 32 else fused_double)(a, b, c))
         # A double has room for every sum of halves that comes near a tie.
         return as_bits((a.astype(np.float64) * b + c).astype(np.float16))
 

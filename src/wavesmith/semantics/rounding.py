@@ -23,9 +23,8 @@ _NEGLIGIBLE = -200
 def round_to(width: int, rounding: Rounding, head: Floats, tail: Floats, scale: Floats) -> Floats:
     """Round (head + tail) * 2 ** scale to the format of this width."""
     layout = FORMATS[width]
-    exponent = np.maximum(np.frexp(head)[1] + scale, 2 - layout.bias)
-    ulp = exponent - 1 - layout.fraction_bits
     fraction, places = np.frexp(head)
+    ulp = np.maximum(places + scale, 2 - layout.bias) - 1 - layout.fraction_bits
     units = np.ldexp(fraction, np.maximum(places + scale - ulp, _NEGLIGIBLE))
     nearest = np.rint(units)
     excess = units - nearest
@@ -51,14 +50,25 @@ def fused(a: Floats, b: Floats, c: Floats, scale: Floats, rounding: Rounding) ->
     common = np.where(c == 0, product_exponent, np.maximum(product_exponent, c_exponent))
     a = np.ldexp(a, np.maximum(product_exponent - common, _NEGLIGIBLE))
     c = np.ldexp(c, np.maximum(c_exponent - common, _NEGLIGIBLE))
-    # Boldo and Melquiond, "Emulation of a FMA and correctly rounded sums" (2008).
-    product, product_error = _two_product(a, b)
-    total, total_error = _two_sum(product, c)
-    head, tail = _two_sum(total, _sum_to_odd(total_error, product_error))
+    head, tail = _fused_in_range(a, b, c)
+    product = a * b
+    total = product + c
     # The sign of an exact zero depends on the rounding; infinities and NaN need no care.
     plain = -(-product - c) if rounding == Rounding.DOWN else total
     head = np.where((head == 0) | ~np.isfinite(total), plain, head)
     return round_to(width, rounding, head, tail, common + scale)
+
+
+def fused_double(a: Floats, b: Floats, c: Floats) -> Floats:
+    """a * b + c in double precision, rounded once to nearest."""
+    result = _fused_in_range(a, b, c)[0]
+    # An overflow on the way leaves NaN, and near the denormals the product's error is not exact.
+    product = np.abs(a * b)
+    doubtful = ~np.isfinite(result) | (result == 0) | (product < 2.0**-900) & (a != 0) & (b != 0)
+    if doubtful.any():
+        lanes, (a, b, c) = _select(doubtful, a, b, c)
+        result[lanes] = fused(a, b, c, 0, Rounding.NEAREST)
+    return result
 
 
 def fused_single(a: Floats, b: Floats, c: Floats) -> Floats:
@@ -73,10 +83,22 @@ def fused_single(a: Floats, b: Floats, c: Floats) -> Floats:
     doubtful = total.view(np.uint64).astype(np.uint32) << 3 == 1 << 31
     doubtful |= (result.view(np.uint32) << 1) - 1 < 1 << 24
     if doubtful.any():
-        lanes = np.unravel_index(np.flatnonzero(doubtful), total.shape)
-        product, c = (np.broadcast_to(x, total.shape)[lanes] for x in (product, c))
+        lanes, (product, c) = _select(doubtful, product, c)
         result[lanes] = _sum_to_odd(product, c.astype(np.float64))
     return result
+
+
+def _select(condition: Floats, *arrays: Floats) -> tuple[Any, list[Floats]]:
+    """An index of the places where the condition holds, and the arrays' values there."""
+    lanes = np.unravel_index(np.flatnonzero(condition), condition.shape)
+    return lanes, [np.broadcast_to(x, condition.shape)[lanes] for x in arrays]
+
+
+def _fused_in_range(a: Floats, b: Floats, c: Floats) -> tuple[Floats, Floats]:
+    """Boldo and Melquiond, "Emulation of a FMA and correctly rounded sums" (2008)."""
+    product, product_error = _two_product(a, b)
+    total, total_error = _two_sum(product, c)
+    return _two_sum(total, _sum_to_odd(total_error, product_error))
 
 
 def _two_sum(a: Floats, b: Floats) -> tuple[Floats, Floats]:
