@@ -18,7 +18,7 @@ _RENAMED = {"index_key_16bit": "index_key", "waitexp": "wait_exp", "waitvsrc": "
 _RENAMED |= {"waitvdst": "wait_vdst", "tgt": "target"}
 _DEFAULTS = {"row_mask": 15, "bank_mask": 15, "dst_sel": 6, "src0_sel": 6, "src1_sel": 6}
 _DEFAULTS |= {"dst_unused": 2, "format": 1}
-_HIGHEST = {"dst_sel": 6, "src0_sel": 6, "src1_sel": 6, "dst_unused": 2}
+_HIGHEST = {"dst_sel": 6, "src0_sel": 6, "src1_sel": 6, "dst_unused": 2, "attr": 32}
 _REQUIRED = {"dpp_ctrl", "dpp8", "dim", "target", "attr"}
 _DPP8_MARK = 0xE9  # in the place of src0; one more with fi
 
@@ -85,12 +85,14 @@ class Modifiers:
                 names[bit] = name.removesuffix("_lo")
         if self.has_halves:  # even without op_sel in the syntax
             names[2] = "op_sel"
+        if "permlane" in self.row.name and slot.name == "src2":  # op_sel is fi and bound_ctrl
+            return
         for bit, name in names.items():
             if bit in stored:
                 self.get(name).bits[index] = stored.pop(bit)
         if 3 in stored and self.row.flag("VOP3P"):
             self.bits.ignore(stored.pop(3), 1)
-        elif 3 in stored and index == 0 and 2 in names:
+        elif 3 in stored and index == 0 and 2 in names and "permlane" not in self.row.name:
             self.get("op_sel").bits[3] = stored.pop(3)
 
     def add(self, operand: str) -> list[str]:
@@ -137,8 +139,9 @@ class Modifiers:
     def _set_offset_range(self, modifier: Modifier) -> None:
         is_gfx12 = "FeatureGFX12Insts" in self.processor.features
         name = self.row.name
-        unsigned = name.startswith("flat_") or (self.row.flag("SMRD") and "_buffer" in name)
-        if unsigned and not is_gfx12:
+        is_scalar_buffer = self.row.flag("SMRD") and "_buffer" in name
+        has_unused_sign = "buffer" in name if is_gfx12 else name.startswith("flat_")
+        if is_scalar_buffer or has_unused_sign:
             self.bits.fix(modifier.bits.pop(max(modifier.bits)), 0)
         elif self.row.flag("FLAT") or self.row.flag("SMRD"):
             modifier.signed = True

@@ -14,7 +14,7 @@ from tools.isa_tables.predicates import Processor
 from tools.isa_tables.records import Record
 from tools.isa_tables.selection import Row
 from wavesmith.ir import op
-from wavesmith.ir.operands import VCC
+from wavesmith.ir.operands import EXEC, M0, NULL, VCC
 from wavesmith.isa import layout
 
 _OPERAND_NAME = re.compile(
@@ -26,6 +26,8 @@ _READS_MASK = re.compile(r"v_(cndmask_b32|addc_u32|subb_u32|subbrev_u32)$")
 
 _FILES = {"VS": op.VGPR | op.SGPR, "AV": op.VGPR | op.AGPR, "S": op.SGPR, "V": op.VGPR}
 _FILES["A"] = op.AGPR
+
+_EXCLUDED = {"XEXEC": [EXEC, EXEC + 1], "XEXEC_HI": [EXEC + 1], "XM0": [M0], "XNULL": [NULL]}
 
 _CONSTANT_TYPES = {
     "INT16": "b16", "INT32": "b32", "INT64": "b64", "FP16": "f16", "BF16": "bf16", "FP32": "f32",
@@ -63,11 +65,13 @@ class Slot:
     half: int = 0
     float_mods: bool = False
     varies: bool = False
+    excluded: list[int] = field(default_factory=list)
 
     def __str__(self) -> str:
         columns = [self.name, self.size, self.accepts, self.type, self.style or self.type]
         columns += [format_field(self.bits), self.codec, self.tied, self.fixed, self.agpr_bit]
-        return ",".join(map(str, [*columns, self.half, int(self.float_mods), int(self.varies)]))
+        columns += [self.half, int(self.float_mods), int(self.varies), *self.excluded]
+        return ",".join(map(str, columns))
 
 
 def make_slots(row: Row, bits: Bits, processor: Processor) -> tuple[list[Slot], list[Slot]]:
@@ -93,6 +97,7 @@ def make_slots(row: Row, bits: Bits, processor: Processor) -> tuple[list[Slot], 
     for index, slot in enumerate(srcs):
         if slot.tied >= 0 and not slot.bits:
             slot.accepts = defs[slot.tied].accepts
+            slot.is_half = defs[slot.tied].is_half
         if slot.is_half and slot.name not in _OLD_VALUES:
             slot.half = 1 << index
     return defs, srcs
@@ -104,6 +109,8 @@ def _make_slot(name: str, kind: Record, row: Row, bits: Bits, processor: Process
         return _constant_slot(slot, kind, row, bits)
     if kind.name in _IMMEDIATE_STYLES:
         slot.codec, slot.style = layout.IMMEDIATE, _IMMEDIATE_STYLES[kind.name]
+        for bit in [bit for bit in slot.bits if bit >= 4 and slot.style == "gpr_idx"]:
+            bits.fix(slot.bits.pop(bit), 0)
         slot.accepts = op.FIELD | (op.LABEL if slot.style == "branch" else 0)
         return slot
     if kind.name == "SplitBarrier":
@@ -115,6 +122,10 @@ def _make_slot(name: str, kind: Record, row: Row, bits: Bits, processor: Process
     slot.accepts, width = _register_class(kind, processor)
     slot.size = "mask" if width == 1 else (width + 31) // 32
     slot.is_half = width == 16
+    for word in re.findall(r"X(?:EXEC_HI|EXEC|M0|NULL)", kind.text("RegClass") or kind.name):
+        slot.excluded += _EXCLUDED[word]
+    if name == "saddr" and NULL not in slot.excluded:  # its code means `off`
+        slot.excluded.append(NULL)
     slot.agpr_bit = slot.bits.pop(9, -1)
     _set_type(slot, kind, row)
     _limit_constants(slot, row, processor)

@@ -39,7 +39,7 @@ def describe(row: Row, processor: Processor, facts: traits.Facts) -> tuple[list[
 
 def _add_bits_set_in_code(row: Row, bits: Bits, processor: Processor) -> None:
     """What LLVM's code emitter adds to the bits in its records."""
-    if row.real.flag("VOP3P") or row.name.startswith(("v_accvgpr_read", "v_accvgpr_write")):
+    if row.flag("VOP3P") or row.name.startswith(("v_accvgpr_read", "v_accvgpr_write")):
         for position in _OP_SEL_HI_BITS:
             if bits.is_free(position):
                 bits.ignore(position, 1)
@@ -63,6 +63,8 @@ def _mnemonic(row: Row, processor: Processor) -> str:
     word, optional, touches = re.match(
         r"(\w+)(?:\{(\w+)\})?(\$[vs]dst)?", real.text("AsmString")
     ).groups()
+    if word == real.text("AsmString").strip() and row.form in ("e64", "sdwa"):
+        return f"{word}_{row.form}"  # v_nop: LLVM prints no suffix, and then reads it as e32
     if optional or not touches:
         return word + (optional or "")
     kind = processor.records[

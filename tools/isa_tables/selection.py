@@ -29,8 +29,10 @@ _FORM = re.compile(
     r"(_(e32|e64|sdwa|dpp|dpp8|saddr|svs|sv|st|rtn|tfe|lds|offen|idxen|bothen|offset|nsa\d))+$"
 )
 _SMEM_FORM = re.compile(r"(_(imm|sgpr|rtn))+$")
-# VOPD pairs are made from their halves; the others differ only in bits that hardware ignores.
-_LEFT_OUT = re.compile(r"^V_DUAL_|_gfx12_format$")
+# VOPD pairs, which we make from their halves; records that differ from others only in bits that
+# hardware ignores; stores with tfe, which LLVM's own assembler refuses; and samples without a
+# result, which have the bits of those that write v0.
+_LEFT_OUT = re.compile(r"^V_DUAL_|_gfx12_format$|^BUFFER_STORE\w+_TFE_|^IMAGE_SAMPLE\w*_nortn")
 
 
 @dataclass

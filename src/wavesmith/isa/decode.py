@@ -47,13 +47,11 @@ class _Pattern:
 
     def __init__(self, row: int, name: str, words: list[int], masks: list[int]) -> None:
         self.row = row
-        self.name = name.partition("/")[0]
         self.masks = masks
         self.words = [word & masks[index] for index, word in enumerate(words)]
-        # A scalar load with neither register nor immediate offset is both _imm and _sgpr.
-        self.rank = sum([mask.bit_count() for mask in masks]) + (32 if "_imm" in name else 0)
-        if "_sgpr_imm" in name:
-            self.rank -= 32
+        self.rank = sum([mask.bit_count() for mask in masks])
+        if "_imm" in name and "_sgpr" not in name:  # with no offset, a scalar load is both
+            self.rank += 32
 
     def matches(self, words: list[int]) -> bool:
         if len(words) < len(self.words):
@@ -208,11 +206,9 @@ class Decoder:
         self.groups: dict[int, _Group] = {}
         self.known: dict[bytes, Inst] = {}
         self.usual_size: dict[int, int] = {}  # of the last instruction with this first word
-        for row, name in enumerate(self.table.row_names):
-            # A sample without a result has the bits of one that writes v0.
-            if not name.endswith("/64") and "_nortn" not in name:
-                first_word = int(self.table.columns(row)[3].partition(",")[0], 16)
-                self.families.setdefault(first_word >> _FAMILY_SHIFT, []).append(row)
+        for row in self.table.rows():
+            first_word = int(self.table.columns(row)[3].partition(",")[0], 16)
+            self.families.setdefault(first_word >> _FAMILY_SHIFT, []).append(row)
 
     def decode(self, data: bytes, offset: int) -> tuple[Inst, int]:
         if offset < 0 or offset + 4 > len(data):
@@ -253,13 +249,8 @@ class Decoder:
         if dual is not None:
             return [dual] if len(words) > 1 else []
         group = self._group(words[0] >> _PREFIX_SHIFT)
-        found = []
-        for pattern in group.patterns.get(words[0] & group.mask, []):
-            if pattern.matches(words):
-                alternative = self.table.row_names[pattern.row].endswith("/alt")
-                row = pattern.row if alternative else self.table[pattern.name].index
-                found.append(self.table.row(row))
-        return found
+        patterns = group.patterns.get(words[0] & group.mask, [])
+        return [self.table.row(pattern.row) for pattern in patterns if pattern.matches(words)]
 
     def _group(self, prefix: int) -> _Group:
         group = self.groups.get(prefix)

@@ -122,9 +122,8 @@ def _check_tie(inst: Inst, op: MachineOp, operand: Operand, src: Source) -> None
         raise _misfit(inst, f"needs {operand.name} in the same register as its destination")
     if operand.half and operand.codec == IMPLIED:
         op_sel = inst.mods.get("op_sel", 0)
-        stored = op.layout.modifiers["op_sel"].field.covered & operand.half
         dest_half = op.layout.defs[operand.tied].half
-        if not stored and bool(op_sel & operand.half) != bool(op_sel & dest_half):
+        if bool(op_sel & operand.half) != bool(op_sel & dest_half):
             raise _misfit(inst, f"needs {operand.name} in the same half as its destination")
 
 

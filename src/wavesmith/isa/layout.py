@@ -65,6 +65,7 @@ class Operand(Slot):
         self.codec = PLAIN
         self.style = type  # how constants are read: a key of `isa.constants`, or a field's syntax
         self.agpr_bit = -1  # the bit of the instruction that selects AGPRs; operands may share it
+        self.excluded: list[int] = []  # scalar registers that hardware does not take here
         self.half = 0  # for a true16 operand, its bit in op_sel
         self.varies = False  # its size follows the modifiers: see `isa.sizes`
 

@@ -72,7 +72,9 @@ def _allows(suffix: str, op: MachineOp) -> bool:
 
 
 def _rank(op: MachineOp) -> int:
-    """Opcodes that demand more keywords, such as offen and lds, come before those with fewer."""
+    """Opcodes that demand more, such as offen and lds, come before those that demand less."""
+    if "nsa" in op.form:  # [v1, v2] is also a way to write v[1:2]
+        return -len(op.srcs)
     if op.form in _ORDER:
         return _ORDER.index(op.form)
     if op.form in _LAST:

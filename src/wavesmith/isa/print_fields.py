@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir.core import Inst
-from wavesmith.ir.op import PACKED, WMMA
+from wavesmith.ir.op import MFMA, PACKED, WMMA
 from wavesmith.isa import fields, symbolic
 from wavesmith.isa.layout import MachineOp
 from wavesmith.isa.target import Target
@@ -79,7 +79,7 @@ def format_modifier(token: str, inst: Inst, op: MachineOp, target: Target) -> st
     """One of the layout's trailing modifiers; "" where it has its default."""
     modifier = op.layout.modifiers["neg" if token == "neg_lo" else token]
     value = inst.mods.get(modifier.name, modifier.default) | modifier.implied
-    if value == modifier.default and not modifier.required and token not in _ALWAYS_PRINTED:
+    if value == modifier.default and not modifier.required and not _is_always_printed(token, op):
         return ""
     if token in MASKS:
         bits = [value >> bit & 1 for bit in mask_positions(op, modifier.name)]
@@ -106,11 +106,17 @@ def format_modifier(token: str, inst: Inst, op: MachineOp, target: Target) -> st
     )
 
 
+def _is_always_printed(token: str, op: MachineOp) -> bool:
+    if token == "offset":  # it tells this form from the one with only a register
+        return op.form.startswith("sgpr_imm")
+    return token in _ALWAYS_PRINTED or (token == "op_sel_hi" and bool(op.flags & MFMA))
+
+
 def mask_positions(op: MachineOp, name: str) -> list[int]:
     """The bit of the mask that each entry of a list such as op_sel:[0,1,1] stands for."""
-    if op.base.startswith(("v_permlane", "v_mfma_scale")) or op.base.startswith("v_cvt_pk_f32_"):
+    if op.base.startswith(("v_permlane", "v_cvt_pk_f32_")):
         return [0, 1]
-    if op.flags & WMMA or name == "neg" and not op.flags & PACKED:
+    if op.flags & (MFMA | WMMA):
         return [0, 1, 2]
     positions = [index for index, slot in enumerate(op.srcs) if slot.name.startswith("src")]
     if name == "op_sel" and op.defs and not op.flags & PACKED:

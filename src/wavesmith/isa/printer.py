@@ -91,8 +91,8 @@ def _source(inst: Inst, operand: Operand, index: int, target: Target) -> str:
     if not operand.float_mods:
         return text
     has_abs = inst.mods.get("abs", 0) >> index & 1
-    if has_abs:
-        text = f"|{text}|"
+    if has_abs:  # llvm-mc overlooks lit() between bars
+        text = f"abs({text})" if text.startswith("lit(") else f"|{text}|"
     if inst.mods.get("neg", 0) >> index & 1:  # -1.0 would be another constant
         return f"-{text}" if has_abs or isinstance(src, Use) else f"neg({text})"
     return text
@@ -117,6 +117,8 @@ def _constant(src: Source, operand: Operand, constants: Constants, target: Targe
         return _literal(src.bits, constants)
     if code < FIRST_FLOAT_CODE:
         return str(code - 128 if code <= 192 else 192 - code)
+    if constants.style == "v2f16_splat":  # llvm-mc would put a float in the low half only
+        return hex(src.bits)
     if constants.width == 64 and code == FIRST_FLOAT_CODE + 8:
         return _INVERSE_TWO_PI_F64
     return _FLOATS[code - FIRST_FLOAT_CODE]

@@ -143,6 +143,8 @@ def modifier_values(modifier: str, op: Op) -> Names | None:
         return _names("SQ_RSRC_IMG_", "1D 2D 3D CUBE 1D_ARRAY 2D_ARRAY 2D_MSAA 2D_MSAA_ARRAY")
     if modifier == "scope":
         return _names("SCOPE_", "CU SE DEV SYS")
+    if modifier == "target":
+        return export_targets()
     if modifier != "th":
         return None
     if op.flags & ATOMIC:

@@ -62,6 +62,10 @@ class Table:
         """Every opcode's name. VOPD pairs are not among them: see `isa.vopd`."""
         return [name for name in self.row_names if "/" not in name]
 
+    def rows(self) -> list[int]:
+        """The rows for this wave size, second encodings included."""
+        return [row for name, row in self._rows.items() if not name.endswith("/64")]
+
     def aliases(self) -> list[tuple[str, str]]:
         """Other mnemonics that the assembler accepts, each with the one that it stands for."""
         words = self._lines[-2].split()
@@ -126,6 +130,7 @@ class Table:
         operand.half = int(rest[4])
         operand.float_mods = rest[5] == "1"
         operand.varies = rest[6] == "1"
+        operand.excluded = [int(reg) for reg in rest[7:]]
         return operand
 
     def _size(self, text: str) -> int:

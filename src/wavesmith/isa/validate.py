@@ -11,11 +11,13 @@ from typing import Final
 from wavesmith.errors import InputError
 from wavesmith.ir.core import Inst
 from wavesmith.ir.op import (
+    ATOMIC,
     BUFFER,
     DOT,
     EARLY_CLOBBER,
     FLAT,
     GLOBAL,
+    IMAGE,
     MFMA,
     SCRATCH,
     SMEM,
@@ -27,13 +29,14 @@ from wavesmith.ir.operands import EXEC, M0, NULL, V0, VCC, Def, Use
 from wavesmith.isa import symbolic
 from wavesmith.isa.encode import encode_words, needs_literal
 from wavesmith.isa.facts import is_gws
-from wavesmith.isa.layout import machine
+from wavesmith.isa.layout import Operand, machine
 from wavesmith.isa.registers import register_name
 from wavesmith.isa.target import Target
 from wavesmith.isa.vopd import bank_conflict, is_dual
 
 _SHIFTS_64: Final = ("v_lshlrev_b64", "v_lshrrev_b64", "v_ashrrev_i64")
 _ROW_NEWBCAST: Final = 0x150
+_FIRST_MSAA_DIM: Final = 6
 
 
 def validate(inst: Inst, target: Target) -> list[str]:
@@ -42,13 +45,13 @@ def validate(inst: Inst, target: Target) -> list[str]:
         encode_words(inst, target)
     except InputError as error:
         return [error.message]
-    found = [_overlap(inst, target), _offset(inst, target), _erratum(inst, target)]
+    found = [_early_clobber(inst, target), _offset(inst, target), _fp8_conversion(inst, target)]
     return operand_faults(inst, target) + _name_faults(inst, found)
 
 
 def operand_faults(inst: Inst, target: Target) -> list[str]:
     """Those of the rules that assemblers enforce."""
-    found = [_misalignment(inst, target), _dpp_control(inst, target)]
+    found = [_misplaced(inst, target), _dpp_control(inst, target)]
     if inst.op.flags & VALU:
         reads, limit = constant_bus_reads(inst), constant_bus_limit(inst.op, target)
         if reads > limit:
@@ -57,6 +60,14 @@ def operand_faults(inst: Inst, target: Target) -> list[str]:
             )
     if is_dual(inst):
         found.append(bank_conflict(inst, target))
+    elif inst.op.flags & (MFMA | WMMA):
+        found.append(_accumulator_overlap(inst))
+    elif inst.op.flags & DOT:
+        found.append(_dot_op_sel(inst, target))
+    elif inst.op.flags & IMAGE:
+        found.append(_image_modifiers(inst))
+    if inst.mods:
+        found += [_reserved_value(inst), _unwritable_half(inst)]
     if inst.mods.get("gds") and not target.has("gds"):
         found.append(f"{target.name} has no GDS")
     return _name_faults(inst, found)
@@ -75,23 +86,37 @@ def constant_bus_reads(inst: Inst) -> int:
     """The different scalar registers, implicit ones too, and the literal. Temps do not count."""
     op = machine(inst.op)
     scalars = [use.reg << 5 | use.size for use in op.implicit_reads if use.reg != EXEC]
-    has_literal = False
+    literal_sizes = 0  # a literal is fetched once for each size that it is used at
     for index, src in enumerate(inst.srcs):
         if not isinstance(src, Use):
-            has_literal = has_literal or needs_literal(op.layout.srcs[index], index, src, inst.mods)
+            if needs_literal(op.layout.srcs[index], index, src, inst.mods):
+                literal_sizes |= op.layout.srcs[index].size
         elif src.reg < V0 and src.reg != NULL and src.reg << 5 | src.size not in scalars:
             if not (src.reg == M0 and index == 1 and op.base == "v_writelane_b32"):
                 scalars.append(src.reg << 5 | src.size)
-    return len(scalars) + has_literal
+    return len(scalars) + literal_sizes.bit_count()
 
 
-def _misalignment(inst: Inst, target: Target) -> str:
-    for dest in inst.defs:
-        if dest.size > 1 and dest.reg % _alignment(inst.op, dest.reg, dest.size, target):
-            return _misaligned(inst.op, dest.reg, dest.size, target)
-    for src in inst.srcs:
-        if isinstance(src, Use) and src.reg % _alignment(inst.op, src.reg, src.size, target):
-            return _misaligned(inst.op, src.reg, src.size, target)
+def _misplaced(inst: Inst, target: Target) -> str:
+    layout = machine(inst.op).layout
+    for index, dest in enumerate(inst.defs):
+        fault = _register_fault(inst.op, layout.defs[index], dest.reg, dest.size, target)
+        if fault:
+            return fault
+    for index, src in enumerate(inst.srcs):
+        if isinstance(src, Use):
+            fault = _register_fault(inst.op, layout.srcs[index], src.reg, src.size, target)
+            if fault:
+                return fault
+    return ""
+
+
+def _register_fault(op: Op, operand: Operand, reg: int, size: int, target: Target) -> str:
+    if reg in operand.excluded:
+        return f"{operand.name} cannot be {register_name(reg, size, target)}"
+    alignment = _alignment(op, reg, size, target)
+    if reg % alignment:
+        return f"{register_name(reg, size, target)} must start at a multiple of {alignment}"
     return ""
 
 
@@ -101,11 +126,6 @@ def _alignment(op: Op, reg: int, size: int, target: Target) -> int:
     if size == 3 and op.base == "ds_read_b96_tr_b6":
         return 1
     return target.vgpr_alignment(2 if is_gws(op) else size)
-
-
-def _misaligned(op: Op, reg: int, size: int, target: Target) -> str:
-    name = register_name(reg, size, target)
-    return f"{name} must start at a multiple of {_alignment(op, reg, size, target)}"
 
 
 def _dpp_control(inst: Inst, target: Target) -> str:
@@ -121,21 +141,57 @@ def _dpp_control(inst: Inst, target: Target) -> str:
     return f"{target.name} has no DPP control {control:#x}"
 
 
-def _overlap(inst: Inst, target: Target) -> str:
-    flags = inst.op.flags
-    # A replayed scalar load reads its address again after part of it has returned.
-    replayed = flags & SMEM and target.xnack_replay and inst.defs and inst.defs[0].size > 1
-    if not (replayed or flags & EARLY_CLOBBER):
+def _image_modifiers(inst: Inst) -> str:
+    op = machine(inst.op)
+    dmask = inst.mods.get("dmask", 0)
+    if "gather4" in op.facts and dmask.bit_count() != 1:
+        return "dmask must choose one channel"
+    if op.flags & ATOMIC and dmask not in ((3, 15) if "cmpswap" in op.base else (1, 3)):
+        return "dmask must cover the data exactly"
+    if "msaa" in op.facts and inst.mods.get("dim", 0) < _FIRST_MSAA_DIM:
+        return "dim must be one with MSAA"
+    return ""
+
+
+def _reserved_value(inst: Inst) -> str:
+    for name in ("th", "target"):
+        names = symbolic.modifier_values(name, inst.op) if name in inst.mods else None
+        if names is not None:
+            value = inst.mods[name] | machine(inst.op).layout.modifiers[name].implied
+            if value not in names.names:
+                return f"{name} {value} is reserved"
+    return ""
+
+
+def _unwritable_half(inst: Inst) -> str:
+    layout = machine(inst.op).layout
+    op_sel = 0 if "op_sel" in layout.trailing else inst.mods.get("op_sel", 0)
+    for index, src in enumerate(inst.srcs):
+        if op_sel & layout.srcs[index].half and not (isinstance(src, Use) and src.reg >= V0):
+            return f"{layout.srcs[index].name} has a high half only in a vector register"
+    return ""
+
+
+def _accumulator_overlap(inst: Inst) -> str:
+    dest, accumulator = inst.defs[0], inst.srcs[2]
+    if inst.op.srcs[2].name != "src2" or not isinstance(accumulator, Use) or dest.size <= 4:
         return ""
-    dest = inst.defs[0]
+    if accumulator.reg != dest.reg and _overlaps(dest, accumulator):
+        return "the result must be in the accumulator's registers, or apart from them"
+    return ""
+
+
+def _early_clobber(inst: Inst, target: Target) -> str:
+    flags = inst.op.flags
+    # A replayed scalar load reads its address again after part of it has returned. LLVM allows the
+    # overlap where it knows that the load stays within a page.
+    replayed = flags & SMEM and target.xnack_replay and inst.defs and inst.defs[0].size > 1
+    if flags & MFMA or not (replayed or flags & EARLY_CLOBBER):
+        return ""
     for index, src in enumerate(inst.srcs):
         slot = inst.op.srcs[index]
-        if not isinstance(src, Use) or slot.tied == 0 or not _overlaps(dest, src):
-            continue
-        if flags & (MFMA | WMMA) and index == 2:
-            if src.reg != dest.reg and dest.size > 4:
-                return "the result must be in the accumulator's registers, or apart from them"
-        elif not flags & MFMA:
+        is_accumulator = slot.tied == 0 or (flags & WMMA and index == 2)
+        if isinstance(src, Use) and not is_accumulator and _overlaps(inst.defs[0], src):
             return f"the destination must not overlap {slot.name}"
     return ""
 
@@ -164,14 +220,21 @@ def _offset(inst: Inst, target: Target) -> str:
     return "" if low <= offset <= high else f"the offset must be from {low} to {high}, not {offset}"
 
 
-def _erratum(inst: Inst, target: Target) -> str:
-    op = machine(inst.op)
-    if op.flags & DOT and target.has("dot_op_sel_bug") and "op_sel_hi" in op.layout.modifiers:
-        default = op.layout.modifiers["op_sel_hi"].default
-        if inst.mods.get("op_sel") or inst.mods.get("op_sel_hi", default) != default:
+def _dot_op_sel(inst: Inst, target: Target) -> str:
+    modifier = machine(inst.op).layout.modifiers.get("op_sel_hi")
+    if modifier is not None and target.has("dot_op_sel_bug"):
+        if (
+            inst.mods.get("op_sel")
+            or inst.mods.get("op_sel_hi", modifier.default) != modifier.default
+        ):
             return f"op_sel does not work on {target.name}'s dot products"
-    if op.name in ("v_cvt_f32_fp8_e32", "v_cvt_f32_bf8_e32") and target.has(
-        "fp8_convert_needs_sdwa"
-    ):
+    elif modifier is None and inst.mods.get("op_sel", 0) & 3:
+        return "op_sel cannot choose halves of the packed sources"
+    return ""
+
+
+def _fp8_conversion(inst: Inst, target: Target) -> str:
+    is_short = inst.op.name in ("v_cvt_f32_fp8_e32", "v_cvt_f32_bf8_e32")
+    if is_short and target.has("fp8_convert_needs_sdwa"):
         return f"this form is unreliable on {target.name}; use the SDWA form"
     return ""
