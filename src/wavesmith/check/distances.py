@@ -12,9 +12,9 @@ from typing import Final
 from wavesmith.check import classes
 from wavesmith.check.disputed import certain_states
 from wavesmith.check.fault import Fault
-from wavesmith.check.flow import Flow, Step
-from wavesmith.check.pairs import Matcher, accumulator_index, part_of
-from wavesmith.check.registers import describe, read_by
+from wavesmith.check.flow import Flow
+from wavesmith.check.pairs import Matcher, accumulator_of, matrix_need
+from wavesmith.check.registers import describe
 from wavesmith.hazards import matrix, rules
 from wavesmith.hazards.matrix import Timing
 
@@ -158,7 +158,7 @@ class _Scan:
         if first.classes & classes.MFMA:
             timing = self.timings[origin]
             self.reach = max(self.reach, timing.read, timing.memory_read)
-            self.watched = first.results | _accumulator(first)
+            self.watched = first.results | accumulator_of(first)
         if self.reach:
             self.origin = origin
             self._walk(origin, True, 0, 0)
@@ -224,37 +224,17 @@ class _Scan:
     def _match_matrix(self, start: int, position: int, states: int, bare: int) -> None:
         first, second = self.steps[self.origin], self.steps[position]
         timing = self.timings[self.origin]
-        needed, registers, reason = 0, first.results, "depends on {}, which is written by"
-        if second.classes & classes.MFMA:
-            other = self.timings[position]
-            if registers & part_of(second, rules.FACTORS):
-                needed = timing.read
-            elif registers == _accumulator(second):
-                needed = timing.identical
-                if other is not timing:  # the manuals ask for more here than LLVM does
-                    self.margins.add(
-                        self.padding, states - timing.overlapping[other.pipeline], True
-                    )
-            elif registers & _accumulator(second):
-                needed = timing.overlapping[other.pipeline]
-        elif registers & second.touches:
-            if registers & second.reads:
-                needed = timing.read if second.classes & classes.VALU else timing.memory_read
-            if registers & second.writes and timing.read > needed:
-                needed, reason = timing.read, "overwrites {}, which is written by"
-        elif self.watched & second.writes:
-            needed, registers = timing.accumulator_overwrite, self.watched
-            reason = "overwrites {}, which is the accumulator of"
+        other = self.timings.get(position)
+        needed, reason = matrix_need(first, second, timing, other)
+        if other and other is not timing and first.results == accumulator_of(second):
+            # The manuals ask for more here than LLVM does.
+            self.margins.add(self.padding, states - timing.overlapping[other.pipeline], True)
         if bare < needed:
             self.margins.add(self.padding, states - needed, False)
         if states < needed:
-            reason = reason.format(describe(registers & second.touches))
+            reason = reason.format(describe(self.watched & second.touches))
             path = self._path(start, position)
             self._record(_Shortfall(path, needed, states, reason, matrix.SOURCE))
 
     def _record(self, shortfall: _Shortfall) -> None:
         self.shortfalls.setdefault(shortfall.path[-1], []).append(shortfall)
-
-
-def _accumulator(step: Step) -> int:
-    return read_by(step.inst.srcs[accumulator_index(step)])

@@ -41,11 +41,20 @@ class Finding:
         self.offset = offset
         self.message = message
         self.place = place
-        self.file = place.file
-        self.line = place.line
-        self.address = place.address
         self.mend: list[str] = []  # to add before the instruction; in a note, to replace it
         self.trail: list[Place] = []  # from the cause to the instruction, with their macro uses
+
+    @property
+    def file(self) -> str:
+        return self.place.file
+
+    @property
+    def line(self) -> int | None:
+        return self.place.line
+
+    @property
+    def address(self) -> int | None:
+        return self.place.address
 
     def __str__(self) -> str:
         return f"{self.place}: {self.severity}: {self.message} [{self.kind}]"

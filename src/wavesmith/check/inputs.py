@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from wavesmith.assembler import assemble
 from wavesmith.check.explain import findings_of, unreadable
@@ -62,10 +64,17 @@ def check(
     if isinstance(source, CodeObject):
         return findings_of(reader.code_object(source, ""), notes)
     contents, file = read_source(source)
-    try:
+    with naming(file):
         if isinstance(contents, str):
             return findings_of(reader.assembly(contents, file), notes)
         return _check_binary(contents, file, reader, notes)
+
+
+@contextmanager
+def naming(file: str) -> Iterator[None]:
+    """Errors that name no file are about this one."""
+    try:
+        yield
     except Error as error:
         error.file = error.file or file
         raise

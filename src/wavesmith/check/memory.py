@@ -125,7 +125,7 @@ def _events_by_opcode(op: Op) -> list[int]:
     return [events.SCALAR] if op.flags & flags.SMEM and "prefetch" not in op.name else []
 
 
-def _events_of(step: Step) -> list[int]:
+def events_of(step: Step) -> list[int]:
     op = step.inst.op
     if op.flags & flags.EXPORT:
         goal = step.inst.mods.get("target", 0)  # RDNA3 §14: MRTs, Z and null, then positions
@@ -169,7 +169,7 @@ class _Builder:
     def __init__(self, flow: Flow, model: MemoryModel) -> None:
         self.model = model
         self.guards_sources = any(
-            step.inst.op.flags & flags.EXPORT or events.GDS_SOURCE in _events_of(step)
+            step.inst.op.flags & flags.EXPORT or events.GDS_SOURCE in events_of(step)
             for step in flow.steps
             if step.classes & classes.MEMORY
         )
@@ -209,7 +209,7 @@ class _Builder:
             self._index(step, effect, SCALARS)
             if op.base.startswith("s_set_gpr_idx"):
                 self.indexing = op.base == "s_set_gpr_idx_on"
-        raised = _events_of(step)
+        raised = events_of(step)
         if not raised and step.classes & classes.SALU and not op.base.startswith(_ORDERED_BY_WAITS):
             return
         effect.plain = False

@@ -6,6 +6,7 @@ from wavesmith.check import classes
 from wavesmith.check.flow import Step
 from wavesmith.check.registers import SCALARS, between, describe, read_by
 from wavesmith.hazards import rules
+from wavesmith.hazards.matrix import Timing
 
 
 class Matcher:
@@ -69,16 +70,44 @@ def part_of(step: Step, part: int) -> int:
     if part == rules.CONSTANTS:
         return read_by(srcs[0]) | read_by(srcs[1]) if step.classes & classes.CARRY else step.sources
     factors = 0
-    accumulator = accumulator_index(step)
+    accumulator = _accumulator_index(step)
     for index, src in enumerate(srcs):
         if index != accumulator:
             factors |= read_by(src)
     return factors
 
 
-def accumulator_index(step: Step) -> int:
+def _accumulator_index(step: Step) -> int:
     """A sparse matrix instruction accumulates on its destination, and has its index third."""
     slots = step.inst.op.srcs
     if len(slots) == 4 and slots[3].tied >= 0 and step.classes & classes.MFMA:
         return 3
     return 2
+
+
+def accumulator_of(step: Step) -> int:
+    return read_by(step.inst.srcs[_accumulator_index(step)])
+
+
+def matrix_need(first: Step, second: Step, timing: Timing, other: Timing | None) -> tuple[int, str]:
+    """The wait states after an MFMA, and the reason, with {} where the registers go.
+
+    `other` is the timing of the second step, if that is an MFMA too.
+    """
+    result = first.results
+    reads = "depends on {}, which is written by"
+    if other is not None:
+        if result & part_of(second, rules.FACTORS):
+            return timing.read, reads
+        accumulator = accumulator_of(second)
+        if result == accumulator:
+            return timing.identical, reads
+        return timing.overlapping[other.pipeline] if result & accumulator else 0, reads
+    needed = 0
+    if result & second.reads:
+        needed = timing.read if second.classes & classes.VALU else timing.memory_read
+    if result & second.writes and timing.read > needed:
+        return timing.read, "overwrites {}, which is written by"
+    if not needed and accumulator_of(first) & second.writes:
+        return timing.accumulator_overwrite, "overwrites {}, which is the accumulator of"
+    return needed, reads

@@ -15,14 +15,14 @@ FORMATS = ("text", "json", "sarif")
 def format_report(findings: list[Finding], failures: list[str], format: str) -> str:
     """`failures` says why files could not be checked at all; as text, that is for the caller."""
     if format == "text":
-        return "".join(_text(finding) for finding in findings) + _summary(findings, failures)
+        return "".join(finding_text(finding) for finding in findings) + _summary(findings, failures)
     if format == "sarif":
         return json.dumps(_sarif(findings, failures), indent=1) + "\n"
     report: dict[str, object] = {"findings": [finding.to_json() for finding in findings]}
     return json.dumps(report | ({"failures": failures} if failures else {}), indent=1) + "\n"
 
 
-def _text(finding: Finding) -> str:
+def finding_text(finding: Finding) -> str:
     lines = [str(finding)]
     if finding.line is None and finding.kernel:
         lines[0] += f" in {finding.kernel}"

@@ -32,9 +32,11 @@ class Unit:
         """In address order. See `check.notes` for `adopt`."""
         called = {callee for routine in self.routines for callee in routine.calls.values()}
         shared = self._shared_addresses() if notes else set()
+        broken = {routine for routine, _, _ in self._all_gaps()}
         found: dict[tuple[int, str], tuple[Routine, Fault]] = {}
         for routine in self.routines:
-            options = Options(notes, adopt)
+            # A path that we could not follow may need any wait.
+            options = Options(notes and routine not in broken, adopt)
             options.is_callee = routine in called or _returns(routine)
             options.shares_lds = self._has_several_waves(routine)
             options.allowed = self._allowed(routine)
@@ -45,17 +47,21 @@ class Unit:
         return [found[key] for key in sorted(found)]
 
     def gaps(self) -> list[tuple[Routine, int, str]]:
-        """Where we could not go on, and why. What a call does is known, whatever it calls."""
+        """Where we could not go on, and why."""
+        return [gap for gap in self._all_gaps() if "unanalysed" not in self._kinds(gap[0], gap[1])]
+
+    def _all_gaps(self) -> list[tuple[Routine, int, str]]:
+        """What a call does to the counters is known, whatever it calls."""
         found: list[tuple[Routine, int, str]] = []
         for routine in self.routines:
             insts = instructions(routine) if routine.gaps else []
             calls = {inst.offset_bytes for inst in insts if inst.op.base == "s_swappc_b64"}
-            for offset_bytes, reason in routine.gaps:
-                statement = self.statement(routine, offset_bytes)
-                allowed = statement is not None and "unanalysed" in self.allowances.of(statement)
-                if offset_bytes not in calls and not allowed:
-                    found.append((routine, offset_bytes, reason))
+            found += [(routine, at, reason) for at, reason in routine.gaps if at not in calls]
         return found
+
+    def _kinds(self, routine: Routine, offset_bytes: int) -> list[str]:
+        statement = self.statement(routine, offset_bytes)
+        return self.allowances.of(statement) if statement else []
 
     def _has_several_waves(self, routine: Routine) -> bool:
         kernel = self.code.kernels.get(routine.name)
@@ -64,8 +70,7 @@ class Unit:
     def _allowed(self, routine: Routine) -> dict[Inst, list[str]]:
         allowed: dict[Inst, list[str]] = {}
         for inst in instructions(routine) if self.assembly else []:
-            statement = self.statement(routine, inst.offset_bytes)
-            if statement is not None and (kinds := self.allowances.of(statement)):
+            if kinds := self._kinds(routine, inst.offset_bytes):
                 allowed[inst] = kinds
         return allowed
 

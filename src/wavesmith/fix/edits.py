@@ -1,0 +1,150 @@
+"""Turn faults into edits of the text.
+
+One row may be assembled many times, by a macro or a repetition. It gets the strictest of what its
+uses need.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from typing import Final
+
+from wavesmith.assembler.source import Line, Statement
+from wavesmith.check.fault import NO_WAIT, Fault
+from wavesmith.check.spelling import WAIT_OPCODES, spell_mend, spell_nops, spell_waits, waits_of
+from wavesmith.check.unit import Unit, instructions
+from wavesmith.codeobject.routines import Routine
+from wavesmith.errors import Error
+from wavesmith.fix.text import Text
+from wavesmith.ir.core import Inst
+from wavesmith.ir.operands import Imm
+from wavesmith.isa.parser import parse_inst
+from wavesmith.isa.target import Target
+
+# A wait or an s_nop in plain numbers. One with a name in it means more than this use shows.
+_PLAIN: Final = re.compile(
+    r"(?:s_nop|s_wait\w+)(?:[\s,&]|null|(?:\w+\s*\(\s*)?(?:0x[0-9a-f]+|\d+)\b(?:\s*\))?)++", re.I
+)
+_LONGEST_CLAUSE: Final = 64
+
+
+class _Mend:
+    def __init__(self, target: Target) -> None:
+        self.target = target
+        self.waits: dict[str, int] = {}
+        self.states = 0
+        self.insert = ""
+        self.uses = 0
+
+    def add(self, waits: dict[str, int], states: int, insert: str = "") -> None:
+        for name, count in waits.items():
+            self.waits[name] = min(count, self.waits.get(name, NO_WAIT))
+        self.states = max(self.states, states)
+        self.insert = self.insert or insert
+        self.uses += 1
+
+    def lines(self) -> list[str]:
+        return spell_mend(self.waits, self.states, self.insert, self.target)
+
+
+def mend(text: Text, unit: Unit, faults: list[tuple[Routine, Fault]]) -> bool:
+    """Returns whether there was any that an edit can mend."""
+    mends: dict[int, _Mend] = {}
+    mended: dict[Routine, set[Inst]] = {}
+    for routine, fault in faults:
+        line, exact = _line_for(unit, routine, fault)
+        if line is not None and (fault.waits or fault.states or fault.insert):
+            # Before a whole macro use, operations within it no longer count as younger.
+            waits = fault.waits if exact else dict.fromkeys(fault.waits, 0)
+            each = mends.setdefault(line.number - 1, _Mend(routine.target))
+            each.add(waits, fault.states, fault.insert)
+            mended.setdefault(routine, set()).add(fault.inst)
+    for index, each in mends.items():
+        if not _strengthen(text, index, each):
+            text.insert(index, each.lines())
+    for index in {index for routine in mended for index in _broken_clauses(unit, routine, mended)}:
+        text.replace(index, [])
+    text.settle()
+    return bool(mends)
+
+
+def relax(text: Text, unit: Unit, notes: list[tuple[Routine, Fault]]) -> None:
+    assert unit.assembly is not None
+    own = [each.line for each in unit.assembly.statements if each.line.file == unit.file]
+    uses = Counter(line.number - 1 for line in own)
+    kept: dict[int, _Mend] = {}
+    for routine, note in notes:
+        line = _statement(unit, routine, note.inst).line
+        if line.file == unit.file:
+            kept.setdefault(line.number - 1, _Mend(routine.target)).add(note.waits, note.states)
+    for index, each in kept.items():
+        if each.uses == uses[index] and _PLAIN.fullmatch(text.code(index)):
+            text.replace(index, each.lines())
+    text.settle()
+
+
+def _statement(unit: Unit, routine: Routine, inst: Inst) -> Statement:
+    statement = unit.statement(routine, inst.offset_bytes)
+    assert statement is not None
+    return statement
+
+
+def _line_for(unit: Unit, routine: Routine, fault: Fault) -> tuple[Line | None, bool]:
+    """The line that the mend goes before, if any, and whether it is the instruction's own.
+
+    We write one file. For an instruction from another, the use that brings it in will do, unless
+    the cause comes from that same use.
+    """
+    statement = _statement(unit, routine, fault.inst)
+    address = routine.section.address + fault.inst.offset_bytes
+    if address and statement is unit.statement(routine, fault.inst.offset_bytes - 1):
+        return None, False  # in the middle of a list of numbers
+    if statement.line.file == unit.file:
+        return statement.line, True
+    use = next(use for use in statement.expansions() if use.line.file == unit.file)
+    inside = fault.cause is not None and use in _statement(unit, routine, fault.cause).expansions()
+    return None if inside and not fault.jumps else use.line, False
+
+
+def _strengthen(text: Text, index: int, each: _Mend) -> bool:
+    """Change a wait or an s_nop just above, if that saves an instruction."""
+    if each.insert or (each.waits and each.states):
+        return False
+    for above in text.run_before(index):
+        inst = _plain_padding(text.code(above), each.target)
+        if inst is None:
+            return False
+        count = inst.srcs[-1]
+        if each.states and inst.op.base == "s_nop" and isinstance(count, Imm):
+            text.replace(above, spell_nops((count.bits & 15) + 1 + each.states))
+            return True
+        if each.waits and inst.op.base in WAIT_OPCODES:
+            both = _Mend(each.target)
+            both.add(waits_of(inst, each.target), 0)
+            both.add(each.waits, 0)
+            if len(both.lines()) == len(spell_waits(each.waits, each.target)):
+                text.replace(above, both.lines())
+                return True
+    return False
+
+
+def _plain_padding(code: str, target: Target) -> Inst | None:
+    try:
+        return parse_inst(code, target) if _PLAIN.fullmatch(code) else None
+    except Error:  # a macro of such a name
+        return None
+
+
+def _broken_clauses(unit: Unit, routine: Routine, mended: dict[Routine, set[Inst]]) -> list[int]:
+    """A clause may hold no wait. It is only a hint, so it goes."""
+    rows: list[int] = []
+    insts = instructions(routine) if routine.target.has("clauses") else []
+    for position, inst in enumerate(insts):
+        if inst.op.base == "s_clause" and isinstance(inst.srcs[0], Imm):
+            length = inst.srcs[0].bits % _LONGEST_CLAUSE + 1
+            line = _statement(unit, routine, inst).line
+            members = insts[position + 1 : position + 1 + length]
+            if line.file == unit.file and not mended[routine].isdisjoint(members):
+                rows.append(line.number - 1)
+    return rows
