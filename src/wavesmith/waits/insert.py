@@ -21,7 +21,7 @@ from wavesmith.waits.counters import Counters, counters_of
 from wavesmith.waits.describe import Describer, idle_step, vocabulary_of
 from wavesmith.waits.instructions import SOFT, block_end
 from wavesmith.waits.plan import plan_waits
-from wavesmith.waits.steps import FIRST_EVENT, NO_WAIT, Node, Step, Wait
+from wavesmith.waits.steps import FIRST_EVENT, NO_WAIT, Node, Reason, Step, Wait
 
 
 def insert_waits(function: Function, target: Target) -> None:
@@ -54,6 +54,13 @@ class Plan:
         nodes = [self._node(block) for block in function.blocks]
         self.describer.finish()
         self.waits = plan_waits(nodes, counters, hoist)
+
+    def cause(self, reason: Reason) -> Inst | None:
+        """The instruction that a wait is for, unless that is in a caller or a callee."""
+        places = self.places[reason.node]
+        place = places[reason.position]
+        stands_for_one = place < places[reason.position + 1]
+        return self.function.blocks[reason.node].insts[place] if stands_for_one else None
 
     def _node(self, block: Block) -> Node:
         steps: list[Step] = []
