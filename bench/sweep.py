@@ -1,7 +1,9 @@
 """Apply a function to many items, in worker processes if asked."""
 
 import argparse
+import contextlib
 import re
+import signal
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -46,11 +48,34 @@ def describe(error: Exception) -> str:
     return f"{type(error).__name__} at {place}:{frame.lineno}: {text}"
 
 
+@contextlib.contextmanager
+def time_limit(cpu_seconds: float) -> Iterator[None]:
+    """Raise TimeoutError in code that runs too long, so that one hang does not end a sweep."""
+
+    def expire(_, frame):
+        place = f"{Path(frame.f_code.co_filename).name}, {frame.f_code.co_name}"
+        raise TimeoutError(f"still in {place} after {cpu_seconds} s")
+
+    signal.signal(signal.SIGVTALRM, expire)
+    signal.setitimer(signal.ITIMER_VIRTUAL, cpu_seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+
+
+def failure_kind(message: str) -> str:
+    """The message without the files, registers and numbers that differ between like failures."""
+    if message.startswith("wrong result"):
+        return "wrong result"
+    return re.sub(r"\S+\.ll\b|%[\w.]+|(?<!\.py:)\b[vsa]?\d\w*", "", message)
+
+
 def group_failures(failures: Iterable[tuple[str, str]]) -> list[str]:
     """Lines for (name, message) pairs, commonest first; those alike but for numbers share one."""
     groups: dict[str, list[tuple[str, str]]] = {}
     for name, message in failures:
-        groups.setdefault(re.sub(r"\S+\.ll|\b\d\w*", "", message), []).append((name, message))
+        groups.setdefault(failure_kind(message), []).append((name, message))
     lines = []
     for group in sorted(groups.values(), key=len, reverse=True):
         name, message = group[0]
