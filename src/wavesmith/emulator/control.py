@@ -178,7 +178,7 @@ TRANSLATORS = {
     **dict.fromkeys(_WITHOUT_EFFECT.split(), lambda inst, operands: do_nothing),
     **dict.fromkeys((*_CONDITIONS, "s_branch"), _translate_branch),
     **dict.fromkeys(("s_getpc_b64", "s_setpc_b64", "s_swappc_b64", "s_call_b64"), _translate_jump),
-    **dict.fromkeys(("s_trap", "s_sethalt", "s_code_end"), _translate_trap),
+    **dict.fromkeys(("s_trap", "s_sethalt", "s_sendmsghalt", "s_code_end"), _translate_trap),
     **dict.fromkeys(("s_setreg_b32", "s_setreg_imm32_b32"), _translate_setreg),
     **dict.fromkeys(("s_denorm_mode", "s_round_mode"), _translate_float_mode),
     **dict.fromkeys(("s_memtime", "s_memrealtime"), _translate_clock),

@@ -5,8 +5,8 @@ workgroup's run into epochs. Each cell of LDS remembers its last writer and its 
 an access conflicts with another wave's of the same epoch. One that has not been waited for at a
 barrier belongs to the next epoch as well.
 
-A write that leaves the bytes as they were conflicts with nothing. Once waves synchronise by other
-means, with a spin loop or an LDS atomic that returns a value, we cannot judge, and stop looking.
+A write that leaves the bytes as they were conflicts with no earlier access. Once waves synchronise
+by other means, with a spin loop or an LDS atomic that returns a value, we stop looking.
 """
 
 from __future__ import annotations

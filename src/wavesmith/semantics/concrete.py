@@ -13,7 +13,14 @@ from typing import Any
 import numpy as np
 
 from wavesmith.semantics.algebra import FORMATS, Algebra, Bit, Bits, Mode, Rounding
-from wavesmith.semantics.rounding import FLOAT_TYPES, Floats, fused, fused_double, fused_single, round_to
+from wavesmith.semantics.rounding import (
+    FLOAT_TYPES,
+    Floats,
+    fused,
+    fused_double,
+    fused_single,
+    round_to,
+)
 
 UNSIGNED: dict[int, np.dtype[Any]] = {width: np.dtype(f"u{width // 8}") for width in (16, 32, 64)}
 _AS_UNSIGNED = {size: np.dtype(f"u{size}") for size in (2, 4, 8)}

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 from wavesmith.errors import Unsupported
 from wavesmith.ir.core import Inst
-from wavesmith.ir.operands import EXEC, SCC, VCC, Def, Imm, Source, Use
+from wavesmith.ir.operands import EXEC, SCC, VCC, Def, Source, Use
 from wavesmith.isa.target import Target
 from wavesmith.semantics import bits, conversions, floats, integers, modifiers, packed, scalar
 from wavesmith.semantics.algebra import Algebra, Bits
@@ -138,7 +138,6 @@ class _Binder:
         arguments = []
         for index, source in enumerate(self.inst.srcs[:3]):
             if self._bit("op_sel_hi", index):
-                source = modifiers.constant_as_half(source)
                 half = modifiers.take_half(m, self._bit("op_sel", index))
                 filters = [half, *modifiers.flush_input(m, 16), lambda x: m.convert(x, 32)]
             else:
@@ -239,8 +238,6 @@ class _Binder:
         selects = "op_sel_hi" in self.inst.op.modifiers
         low = self._bit("op_sel", index) if selects else 0
         high = self._bit("op_sel_hi", index, _ALL_SOURCES)
-        if not selects and index == 0 and isinstance(source := self.inst.srcs[0], Imm):
-            high = int(not modifiers.is_inline_half(source))  # RDNA3 §7.5.1
 
         def half(which: int, negation: str) -> Argument:
             filters = [modifiers.take_half(m, which)]

@@ -8,10 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TypeAlias
 
-from wavesmith.ir.operands import Imm, Source
 from wavesmith.semantics import bits, floats
 from wavesmith.semantics.algebra import FORMATS, Algebra, Bits
-from wavesmith.semantics.conversions import single
 from wavesmith.semantics.definition import Function
 
 Filter: TypeAlias = Callable[[Bits], Bits]
@@ -21,23 +19,6 @@ WORD_0, WORD_1, DWORD = 4, 5, 6
 PAD, SIGN_EXTEND, PRESERVE = 0, 1, 2
 
 _OMOD_POWERS = {1: 1, 2: 2, 3: -1}
-_INLINE_FLOATS = {0.5: 0x3800, 1.0: 0x3C00, 2.0: 0x4000, 4.0: 0x4400}
-_INLINE_HALVES = {
-    **{single(value): half for value, half in _INLINE_FLOATS.items()},
-    **{single(-value): half | 0x8000 for value, half in _INLINE_FLOATS.items()},
-    0x3E22F983: 0x3118,  # 1 / 2 pi
-}
-
-
-def is_inline_half(constant: Imm) -> bool:
-    return constant.bits <= 64 or constant.bits in _INLINE_HALVES.values()
-
-
-def constant_as_half(source: Source) -> Source:
-    """An inline constant takes the precision in which a mixed operation reads it."""
-    if isinstance(source, Imm) and source.bits in _INLINE_HALVES:
-        return Imm(_INLINE_HALVES[source.bits])
-    return source
 
 
 def take_half(m: Algebra, high: int) -> Filter:

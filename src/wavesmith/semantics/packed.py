@@ -19,11 +19,7 @@ ELEMENTWISE = {
 }
 
 # Opcodes whose sources are each a single or a half, and the bit at which a half result goes.
-MIXED = {
-    f"v_{verb}_{name}": start
-    for verb in ("fma", "mad")
-    for name, start in (("mix_f32", None), ("mixlo_f16", 0), ("mixhi_f16", 16))
-}
+MIXED = {"v_fma_mix_f32": None, "v_fma_mixlo_f16": 0, "v_fma_mixhi_f16": 16}
 
 
 def from_bfloat(m: Algebra, x: Bits) -> Bits:
