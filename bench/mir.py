@@ -47,27 +47,42 @@ class Line:
     origin: Inst | None
 
 
-def run_passes(functions: list[Function], target: Target) -> list[list[list[Line]]]:
-    """For each function and each of its blocks, the instructions after llc's passes."""
+def run_passes(functions: list[Function], target: Target, flush: bool) -> list[list[list[Line]]]:
+    """For each function and each of its blocks, the instructions after llc's passes.
+
+    Without `flush`, llc adds only the waits that it takes to be needed. Its preheader flush has no
+    switch, but it passes over a block with two successors, so each block gets one more.
+    """
     insts = [inst for function in functions for block in function.blocks for inst in block.insts]
     machine = dict(zip(insts, _machine_operands(insts, target), strict=True))
     numbers = {inst: number for number, inst in enumerate(insts, 1)}
-    documents = []
+    documents = [_module(functions)]
     for number, function in enumerate(functions):
         blocks = {block: index for index, block in enumerate(function.blocks)}
         lines = []
         for block, index in blocks.items():
-            successors = ", ".join(f"%bb.{blocks[other]}" for other in dict.fromkeys(block.succs))
+            following = [blocks[other] for other in dict.fromkeys(block.succs)]
+            following += [] if flush else [len(blocks)]
+            successors = ", ".join(f"%bb.{other}" for other in following)
             lines += [f"  bb.{index}:", f"    successors: {successors}"]
             for inst in block.insts:
                 lifted = _lift(inst, *machine[inst], block, blocks)
                 lines.append(f"    {lifted}debug-instr-number {numbers[inst]}")
         is_kernel = str(function.is_kernel).lower()
-        body = "\n".join(lines)
+        body = "\n".join([*lines, f"  bb.{len(blocks)}:"])
         documents.append(_FUNCTION.format(number=number, is_kernel=is_kernel, body=body))
     command = ["llc-22", *_machine(target, "-mtriple"), "-x", "mir", f"-run-pass={PASSES}"]
     output = llvm.run(*command, "-o", "-", stdin="".join(documents))
     return [_read_body(body, insts) for body in output.split("\nbody: ")[1:]]
+
+
+def _module(functions: list[Function]) -> str:
+    """Only IR can give a function its calling convention."""
+    lines = [
+        f"  define {'amdgpu_kernel ' * function.is_kernel}void @f{number}() {{ ret void }}"
+        for number, function in enumerate(functions)
+    ]
+    return "\n".join(["--- |", *lines, "...\n"])
 
 
 def _machine(target: Target, triple_option: str) -> list[str]:
@@ -101,10 +116,12 @@ def without_labels(inst: Inst) -> Inst:
 
 def _lift(inst: Inst, opcode: str, operands: list[str], block: Block, blocks: dict) -> str:
     op = inst.op
-    if _TESTED_BY_NAME.match(op.name):
+    if "f8f6f4" in op.name:  # each pair of formats has a pseudo
+        opcode = opcode.partition("_gfx")[0] + "_e64"
+    elif _TESTED_BY_NAME.match(op.name):
         opcode = _pseudo(op.name)
-    elif op.flags & flags.SALU:
-        opcode = "S_SETPC_B64_return" if op.name == "s_setpc_b64" and not block.succs else opcode
+    elif op.name == "s_setpc_b64" and not block.succs:
+        opcode = "S_SETPC_B64_return"
     results = sum(slot.fixed < 0 for slot in op.defs)
     sources = operands[results:]
     for source in inst.srcs:
@@ -144,4 +161,4 @@ def _read_body(body: str, insts: list[Inst]) -> list[list[Line]]:
             number = _NUMBER.search(text)
             origin = insts[int(number[1]) - 1] if number else None
             blocks[-1].append(Line(_NUMBER.sub("", text), origin))
-    return blocks
+    return blocks[:-1]

@@ -22,8 +22,8 @@ from wavesmith.codeobject.reader import CodeObject
 from wavesmith.errors import Error
 from wavesmith.hazards.flow import ALU_WAIT, immediate
 from wavesmith.hazards.resolve import resolve_hazards
-from wavesmith.ir.core import NO_DEFS, Function, Inst
-from wavesmith.ir.op import PACKED
+from wavesmith.ir.core import NO_DEFS, Block, Function, Inst
+from wavesmith.ir.op import MFMA, PACKED
 from wavesmith.ir.operands import Imm
 from wavesmith.isa.fields import DEPCTR
 from wavesmith.isa.printer import format_inst
@@ -34,6 +34,7 @@ from wavesmith.waits.insert import Plan
 from wavesmith.waits.instructions import WaitInstructions
 
 _STRIPPED = ("s_wait", "s_nop", "s_delay_alu", "s_clause")
+_LOOK_BACK = 19  # instructions, in llc's search for an MFMA
 
 
 @dataclass
@@ -56,17 +57,20 @@ class Report:
 def referee(functions: list[Function], target: Target) -> list[Addition]:
     """Everything that llc adds to these functions."""
     additions = []
-    for function, blocks in zip(functions, mir.run_passes(functions, target), strict=True):
+    bodies = mir.run_passes(functions, target, flush=False)
+    for function, blocks in zip(functions, bodies, strict=True):
         previous = None  # in the layout
         for block, lines in zip(function.blocks, blocks, strict=True):
-            additions += _compare(block.insts, lines, previous, target)
+            for addition in _compare(block.insts, lines, previous, target):
+                addition.reason = _documented(addition, block)
+                additions.append(addition)
             previous = block.insts[-1] if block.insts else previous
-    for addition in additions:
-        addition.reason = _documented(addition)
     return additions
 
 
-def _compare(insts: list[Inst], lines: list[mir.Line], previous: Inst | None, target: Target) -> Iterator[Addition]:
+def _compare(
+    insts: list[Inst], lines: list[mir.Line], previous: Inst | None, target: Target
+) -> Iterator[Addition]:
     """llc merges neighbouring waits, so we compare what each gap waits for in all."""
     waits = WaitInstructions(target, counters_of(target))
 
@@ -117,7 +121,7 @@ def _is_stricter(text: str, had: dict[str, int], waits: WaitInstructions, target
     return any(count < had[name] for name, count in demands.items())
 
 
-def _documented(addition: Addition) -> str:
+def _documented(addition: Addition, block: Block) -> str:
     """The heading under which docs/waits.md explains an addition, or ""."""
     texts, previous = addition.texts, addition.previous
     if texts[-1] == "S_SENDMSG 3" and set(texts[:-1]) <= {"S_NOP 0"}:
@@ -126,7 +130,27 @@ def _documented(addition: Addition) -> str:
         return "VCCZ at the start of a block"
     if texts == ["S_NOP 0"] and previous is not None and previous.op.flags & PACKED:
         return "packed math taken for a partial result"
+    if all(text.startswith("S_NOP") for text in texts) and _mfmas_meet(block, addition.following):
+        return "unlike MFMAs meet at a join"
     return ""
+
+
+def _mfmas_meet(block: Block, inst: Inst | None) -> bool:
+    """Whether the paths to an instruction, within llc's sight, hold MFMAs of different opcodes."""
+    found = set()
+    work = [(block, block.insts.index(inst) if inst else len(block.insts), _LOOK_BACK, False)]
+    seen = set(work)
+    while work:
+        current, end, left, is_past_join = work.pop()
+        if is_past_join:
+            insts = current.insts[max(end - left, 0) : end]
+            found |= {inst.op for inst in insts if inst.op.flags & MFMA}
+        for other in current.preds if left > end else []:
+            item = (other, len(other.insts), left - end, is_past_join or len(current.preds) > 1)
+            if item not in seen:
+                seen.add(item)
+                work.append(item)
+    return len(found) > 1
 
 
 def strip(function: Function) -> None:
@@ -152,7 +176,8 @@ def _redo(functions: list[Function], target: Target, tally: Counter) -> None:
     _count(_pauses(functions), "1. in the baseline", tally)
     for function in functions:
         strip(function)
-    lines = [line for body in mir.run_passes(functions, target) for block in body for line in block]
+    bodies = mir.run_passes(functions, target, flush=True)
+    lines = [line for body in bodies for block in body for line in block]
     added = [line.text.lower().split() for line in lines if line.origin is None]
     pauses = [(words[0], int(words[1]) if words[0] == "s_nop" else 0) for words in added]
     _count(pauses, "2. put back by llc", tally)

@@ -226,7 +226,9 @@ def test_exports_protect_their_sources_and_exec():
     export = "exp mrt0 v1, v2, off, off"
     assert additions(insert_waits, f"{export}; {READ_A}", "gfx1100") == {}
     for write in ("v_mov_b32 v2, 0", "s_mov_b32 exec_lo, 1", "v_cmpx_eq_u32 0, v9"):
-        assert additions(insert_waits, f"{export}; {write}", "gfx1100") == {2: "s_waitcnt expcnt(0)"}
+        assert additions(insert_waits, f"{export}; {write}", "gfx1100") == {
+            2: "s_waitcnt expcnt(0)"
+        }
     for second, count in [("mrt1", 1), ("pos0", 0)]:
         text = f"{export}; exp {second} v5, off, off, off; v_mov_b32 v1, 0"
         assert additions(insert_waits, text, "gfx1100") == {3: f"s_waitcnt expcnt({count})"}

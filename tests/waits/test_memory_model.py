@@ -94,7 +94,7 @@ SCOPES = ["", "agent", "workgroup", "wavefront", "one-as", "workgroup-one-as"]
 
 
 def cases(target):
-    """Each case's IR, whether it has a one-as scope, and our instructions with None for the access."""
+    """Each case's IR and address space, our instructions with None for the access, and its mods."""
     for ordering, scope in itertools.product(["acquire", "release", "seq_cst"], SCOPES):
         text = f'fence syncscope("{scope}") {ordering}'
         yield text, 1, model.order_fence(ordering, scope, target), None

@@ -64,7 +64,7 @@ def is_safe(path, target, loosened=None):
                     pending[name] = pending[name][-count:]
             continue
         own = raised(inst, target)
-        for queue, written in (event for events in pending.values() for event in events):
+        for queue, written in (event for queued in pending.values() for event in queued):
             in_order = target.has("cdna") and own == [("vmcnt", "vector")] and queue == "vector"
             if written & registers(inst.reads()) or written & registers(inst.defs) and not in_order:
                 return False
@@ -169,7 +169,13 @@ def test_source_protection_agrees_with_llc_on_gfx600():
     chosen = [(rng.choice(BOTH_SPELLINGS), rng.randint(1, 5)) for _ in range(300)]
     body = "".join(f"    {mir.format(reg)}\n" for (_, mir), reg in chosen)
     document = f"name: f\nmachineFunctionInfo:\n  isEntryFunction: true\nbody: |\n  bb.0:\n{body}"
-    command = ["llc-22", "-mtriple=amdgcn", "-mcpu=gfx600", "-x=mir", "-run-pass=si-insert-waitcnts"]
+    command = [
+        "llc-22",
+        "-mtriple=amdgcn",
+        "-mcpu=gfx600",
+        "-x=mir",
+        "-run-pass=si-insert-waitcnts",
+    ]
     output = llvm.run(*command, "-o", "-", stdin=f"---\n{document}...\n").partition("bb.0:")[2]
     lines = re.findall(r"^    (?:S_WAITCNT (\d+)|\S)", output, re.MULTILINE)
     theirs = [int(count) & 0x7F if count else None for count in lines]

@@ -42,8 +42,8 @@ class Timing:
         self.memory_read = memory_read
         # An MFMA accumulates (src2) on part of the result, by that MFMA's pipeline.
         self.overlapping = list(overlapping)
-        # It accumulates on exactly the result, with the same pipeline and passes. LLVM does not
-        # ask for those two to match, and a checker need not.
+        # It accumulates on exactly the result. Unless it has the same pipeline and passes, the
+        # overlapping figure holds as well; LLVM does not ask for that, and a checker need not.
         self.identical = identical
         # A VALU other than an MFMA, or a load, overwrites the accumulator input.
         self.accumulator_overwrite = accumulator_overwrite

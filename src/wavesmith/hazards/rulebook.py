@@ -135,10 +135,12 @@ def matrix_states(
             continue
         if second_timing is None or index != roles.accumulator:
             needed = timing.read if second.op.flags & flags.VALU else timing.memory_read
-        elif second_timing is timing and source.reg == low and source.size == result.size:
+        elif source.reg != low or source.size != result.size:
+            needed = timing.overlapping[second_timing.pipeline]
+        elif second_timing is timing:
             needed = timing.identical
         else:
-            needed = timing.overlapping[second_timing.pipeline]
+            needed = max(timing.identical, timing.overlapping[second_timing.pipeline])
         states = max(states, needed)
     if second_timing is None:
         accumulator = first.inst.srcs[first.roles.accumulator]

@@ -22,6 +22,7 @@ from wavesmith.hazards.rulebook import Issued, Roles, rulebook_of
 from wavesmith.hazards.window import Window
 from wavesmith.ir import op as flags
 from wavesmith.ir.core import NO_DEFS, Block, Function, Inst, Label
+from wavesmith.ir.generic import AUTHORED, GLUED
 from wavesmith.ir.operands import Imm, Symbol
 from wavesmith.isa.table import opcodes
 from wavesmith.isa.target import Target
@@ -120,7 +121,9 @@ class _Resolver:
                 break
             skipped.add(passed)
             inst, roles = insts[later], all_roles[later]
-            if inst.op.flags & _STAYS or not skipped.commutes_with(inst) or _is_pinned(inst):
+            if inst.op.flags & _STAYS or inst.flags & (AUTHORED | GLUED):
+                continue
+            if not skipped.commutes_with(inst) or _is_pinned(inst):
                 continue
             if self.window.shortage(inst, roles) == 0:
                 for index in range(later, position, -1):

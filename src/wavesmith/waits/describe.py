@@ -6,6 +6,7 @@ from typing import Final
 
 from wavesmith.ir import op as flags
 from wavesmith.ir.core import NO_DEFS, Inst
+from wavesmith.ir.generic import CONSTANT_SPACE, LDS_SPACE, PRIVATE_SPACE
 from wavesmith.ir.op import Op
 from wavesmith.ir.operands import A0, EXEC, FLAT_SCRATCH, NULL, SCC, V0, Def, Source
 from wavesmith.isa import facts
@@ -14,11 +15,6 @@ from wavesmith.waits import counters as events
 from wavesmith.waits.counters import Counters
 from wavesmith.waits.instructions import SOFT, WaitInstructions
 from wavesmith.waits.steps import FIRST_EVENT, FIRST_NAME, NAMES, NO_WAIT, NOTHING, Step
-
-# LLVM's address spaces.
-_LDS_SPACE: Final = 3
-_CONSTANT_SPACES: Final = (4, 6)
-_BEYOND_SCALAR_LOADS: Final = (2, 3, 5)  # GDS, LDS and scratch
 
 # Half of the names are for what LDS-DMA writes, and half for what scalar loads read. Within a
 # half, one stands for any object and one for unknown objects; named objects share the rest.
@@ -216,17 +212,17 @@ class Describer:
         access = inst.access
         space = -1 if access is None else access.space
         if op_flags & flags.LDS_DMA:
-            step.marks = self._marks(_LDS_NAMES, self._object(inst, space == _LDS_SPACE))
+            step.marks = self._marks(_LDS_NAMES, self._object(inst, space == LDS_SPACE))
             return
         if kind.may_touch_lds:
             step.awaits = step.awaits + self._conflicts(_LDS_NAMES, self._object(inst, True))
         if op_flags & flags.STORES and not op_flags & (flags.DS | flags.SCRATCH | flags.EXPORT):
-            if space not in _BEYOND_SCALAR_LOADS and (
+            if space not in (LDS_SPACE, PRIVATE_SPACE) and (
                 kind.is_scalar_access or op_flags & flags.VMEM
             ):
                 step.awaits = step.awaits + self._conflicts(_SCALAR_NAMES, self._object(inst, True))
                 self.has_scalar_stores = self.has_scalar_stores or kind.is_scalar_access
-        elif kind.is_scalar_access and op_flags & flags.LOADS and space not in _CONSTANT_SPACES:
+        elif kind.is_scalar_access and op_flags & flags.LOADS and space != CONSTANT_SPACE:
             if not (self.scalars_are_constant if access is None else access.invariant):
                 step.marks = self._marks(_SCALAR_NAMES, self._object(inst, True))
 

@@ -14,6 +14,7 @@ from typing import Final
 
 from wavesmith.errors import InputError, Unsupported
 from wavesmith.ir.core import NO_DEFS, NO_MODS, Inst
+from wavesmith.ir.generic import FLAT_SPACE, GLOBAL_SPACE, LDS_SPACE, PRIVATE_SPACE
 from wavesmith.isa.table import opcodes
 from wavesmith.isa.target import Target
 from wavesmith.waits import counters as events
@@ -48,9 +49,7 @@ _ACQUIRES: Final = ("acquire", "acq_rel", "seq_cst")
 _RELEASES: Final = ("release", "acq_rel", "seq_cst")
 _UNORDERED: Final = ("", "unordered")
 
-_LDS_SPACE: Final = 3
-_SCRATCH_SPACE: Final = 5
-_MEMORY_OF_SPACE: Final = {0: ALL_MEMORY, _LDS_SPACE: LOCAL_MEMORY, _SCRATCH_SPACE: 0}
+_MEMORY_OF_SPACE: Final = {FLAT_SPACE: ALL_MEMORY, LDS_SPACE: LOCAL_MEMORY, PRIVATE_SPACE: 0}
 
 Mods = dict[str, int]
 CacheOps = list[tuple[str, Mods]]
@@ -207,7 +206,7 @@ def order_buffer_access(kind: int, aux: int, target: Target, line: int = 0) -> S
         if value:
             mods[name] = value
     volatile = kind < UPDATE and aux >> _VOLATILE_BIT & 1 != 0
-    return _plain_access(kind, 1, target, volatile, False, line, mods)
+    return _plain_access(kind, GLOBAL_SPACE, target, volatile, False, line, mods)
 
 
 def is_swizzled(aux: int, target: Target) -> bool:
@@ -234,7 +233,7 @@ def _plain_access(
     mods: Mods = NO_MODS,
 ) -> Sequence:
     sequence = Sequence(mods)
-    if space == _LDS_SPACE or kind >= UPDATE:
+    if space == LDS_SPACE or kind >= UPDATE:
         return sequence
     model = _MODELS[target.name]
     # Only where the two have fields of their own can an access be both.
