@@ -69,6 +69,7 @@ class Access:
         self.ordering = ""  # as LLVM spells it; "" unless atomic
         self.scope = ""
         self.operation = ""  # of a read-modify-write
+        self.aux = 0  # the cache bits that a buffer intrinsic asks for
 
     def piece(self, offset_bytes: int, size_bytes: int) -> Access:
         """The same kind of access to other bytes, counted from this one's start."""
@@ -85,6 +86,7 @@ class Access:
         piece.ordering = self.ordering
         piece.scope = self.scope
         piece.operation = self.operation
+        piece.aux = self.aux
         return piece
 
 

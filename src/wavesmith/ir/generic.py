@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from wavesmith.ir.op import BRANCH, COMMUTES, CONVERGENT, EFFECTS, LOADS, STORES, Op
+from wavesmith.ir.op import BRANCH, COMMUTES, EFFECTS, LOADS, STORES, Op
 
 # `Inst.flags`
 NUW: Final = 1 << 0
@@ -26,6 +26,9 @@ REASSOC: Final = 1 << 10
 INBOUNDS: Final = 1 << 11
 GLUED: Final = 1 << 12  # reads SCC or M0 from the instruction before, so nothing may come between
 PER_LANE: Final = 1 << 13  # the result differs between lanes whatever the sources are
+CROSS_LANE: Final = 1 << 14  # depends on which lanes are active, so it stays in its block
+AUTHORED: Final = 1 << 15  # written by hand, in inline assembly
+FAST_MATH: Final = NNAN | NINF | NSZ | ARCP | CONTRACT | AFN | REASSOC
 
 # LLVM's address spaces.
 FLAT_SPACE: Final = 0
@@ -128,7 +131,7 @@ PHI: Final = _op("phi")
 INPUT: Final = _op("input")  # a register that the launch fills; its one key in `mods` says which
 FRAME: Final = _op("frame")  # the address of the private object in `access`
 ADDRESS: Final = _op("address")  # the 64-bit address of a Symbol
-BALLOT: Final = _op("ballot", flags=CONVERGENT)
+BALLOT: Final = _op("ballot")
 
 # Sources: the address, then the data in dwords. In BUFFER_SPACE the address is three sources:
 # vector offset, scalar offset and resource. `access` has the rest.

@@ -95,6 +95,7 @@ class _ModuleReader(StatementReader):
         if name in self.module.globals:
             raise self.error(f"@{name} is defined twice")
         variable = self.module.globals[name] = Global(name, line, self.type(), space)
+        self.references = variable.references
         variable.constant = kind == "constant"
         variable.exported = not any(word in _PRIVATE for word in words)
         if "external" not in words and "extern_weak" not in words:
@@ -136,6 +137,7 @@ class _ModuleReader(StatementReader):
             raise self.error(f"{token} is defined twice")
         self.module.functions[function.name] = function
         self.labels = {}
+        self.references = function.references
         self.next_number = 0
         self.expect("(")
         while self.more(")"):

@@ -343,6 +343,7 @@ class StatementReader(ValueReader):
             self._inline_assembly(s)
         elif callee[0] == "@":
             s.detail = name_of(callee)
+            self.references.setdefault(s.detail, self.line)
         else:
             raise Unsupported("indirect calls are not supported", self.line)
         self.expect("(")

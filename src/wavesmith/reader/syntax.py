@@ -78,6 +78,7 @@ class Definition:
         self.attributes: dict[str, str] = {}  # attached metadata too, under `!kind`
         self.blocks: list[BasicBlock] = []
         self.value_count = 0
+        self.references: dict[str, int] = {}  # the globals and functions it names, with a line
 
 
 class Global:
@@ -90,6 +91,7 @@ class Global:
         self.exported = True
         self.align_bytes = type.align_bytes
         self.initializer: Value | None = None
+        self.references: dict[str, int] = {}  # as in Definition
 
 
 class Module:

@@ -32,7 +32,7 @@ FLAGS: Final = {
     "contract": g.CONTRACT,
     "afn": g.AFN,
     "reassoc": g.REASSOC,
-    "fast": g.NNAN | g.NINF | g.NSZ | g.ARCP | g.CONTRACT | g.AFN | g.REASSOC,
+    "fast": g.FAST_MATH,
 }
 _ATTRIBUTES: Final = frozenset(
     """align alignstack allocalign allocptr byref byval captures dead_on_return dead_on_unwind
@@ -56,6 +56,7 @@ class ValueReader(Cursor):
         self.type_lines: dict[str, int] = {}  # where each named type is defined
         self.locals: dict[str, Value] = {}
         self.first_uses: dict[str, int] = {}  # the lines of locals that are not yet defined
+        self.references: dict[str, int] = {}  # those of the function or global being read
         self.constants: dict[Type, dict[str, Value]] = {}
         self.pointee: Type | None = None  # of the last byref or byval attribute
         self.depth = 0
@@ -185,6 +186,10 @@ class ValueReader(Cursor):
         if token[0] == "%":
             self.first_uses[token] = self.line
             return self.new_local(token, type)
+        if token[0] == "@" and type.kind == types.POINTER and not type.unsupported:
+            value = Value(syntax.GLOBAL, type, name_of(token))
+            self.references.setdefault(value.name, self.line)
+            return value
         known = self.constants.get(type)
         if known is None:
             known = self.constants[type] = {}
@@ -208,8 +213,6 @@ class ValueReader(Cursor):
             raise Unsupported(f"the type {type.unsupported} is not supported", self.line)
         if token in _WORDS:
             return Value(_WORDS[token], type)
-        if token[0] == "@" and type.kind == types.POINTER:
-            return Value(syntax.GLOBAL, type, name_of(token))
         if token in _CLOSERS:
             return self._aggregate(token, type)
         if token == "splat" and type.kind == types.VECTOR:

@@ -1,0 +1,1 @@
+"""Build generic code, simplifying it on the way."""

@@ -1,0 +1,49 @@
+"""What the stages know of a kernel besides its code."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavesmith.ir.core import Function
+from wavesmith.ir.op import Op
+
+# The keys of `generic.INPUT`, in the order in which the launch fills SGPRs, with their dwords.
+USER_INPUTS: Final = {"dispatch_ptr": 2, "queue_ptr": 2, "kernarg_segment_ptr": 2, "dispatch_id": 2}
+WORKGROUP_IDS: Final = ("workgroup_id_x", "workgroup_id_y", "workgroup_id_z")
+WORKITEM_IDS: Final = "workitem_ids"  # v0: x, y and z, ten bits each
+
+
+class KernelFunction(Function):
+    def __init__(self, name: str, line: int) -> None:
+        super().__init__(name)
+        self.line = line
+
+        # From the input.
+        self.max_workgroup_size = 1024
+        self.required_shape: list[int] = []
+        self.min_waves = 1  # per SIMD
+        self.max_waves = 0  # 0 is no limit, here and in the next two
+        self.vgpr_cap = 0
+        self.sgpr_cap = 0
+        self.flushes_f32 = False  # denormals
+        self.flushes_f16_f64 = False
+        self.metadata: dict[str, object] = {}
+
+        # Found on the way down.
+        self.workitem_dimensions = 1
+        self.kernarg_bytes = 0
+        self.lds_bytes = 0
+        self.scratch_bytes = 0
+        self.inputs: list[str] = []
+        self.spilled_sgprs = 0
+        self.spilled_vgprs = 0
+        self.remarks: list[str] = []
+
+
+class AssemblyOp(Op):
+    """One statement of inline assembly, with its constraints as slots."""
+
+    def __init__(self, template: str, flags: int) -> None:
+        super().__init__("inline_assembly", flags)
+        self.template = template
+        self.outputs = 0  # the destinations after these are clobbers

@@ -1,0 +1,115 @@
+"""The AMDGPU intrinsics. Names are without `llvm.amdgcn.` and their type suffixes."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavesmith.ir import generic as g
+from wavesmith.ir.evaluate import DWORD, zeros_of_range
+from wavesmith.ir.kernel import WORKITEM_IDS
+from wavesmith.ir.operands import Source
+from wavesmith.lower import buffers, lanes, origins
+from wavesmith.lower.context import Context
+from wavesmith.lower.instructions import lower_instruction
+from wavesmith.lower.pointers import aperture
+from wavesmith.lower.signatures import mismatch, require
+from wavesmith.reader.syntax import Statement
+from wavesmith.reader.types import round_up
+
+_INPUTS: Final = {
+    "workgroup.id.x": 32,
+    "workgroup.id.y": 32,
+    "workgroup.id.z": 32,
+    "dispatch.ptr": 64,
+    "queue.ptr": 64,
+    "kernarg.segment.ptr": 64,
+    "dispatch.id": 64,
+}
+_WORKITEM_AXES: Final = {"workitem.id.x": 0, "workitem.id.y": 1, "workitem.id.z": 2}
+_WITH_ONE_CONSTANT: Final = ("s.sleep", "s.setprio", "s.nop", "s.waitcnt", "s.sethalt")
+_HINTS: Final = ("sched.group.barrier", "iglp.opt")  # for speed only, and not acted on
+_SPACES: Final = {"is.shared": g.LDS_SPACE, "is.private": g.PRIVATE_SPACE}
+_BUFFER_PREFIXES: Final = ("raw.ptr.buffer.", "raw.buffer.")
+_ID_BITS: Final = 10
+
+
+def lower_amdgcn(c: Context, s: Statement, name: str) -> list[Source]:
+    if not s.operands and s.type.bits:
+        value = _launch_value(c, s, name)
+        if value.width != s.type.bits or s.type.count != 1:
+            raise mismatch(s)
+        return [value]
+    if name in lanes.SIGNATURES:
+        return lanes.lower_lanes(c, s, name)
+    if name == "make.buffer.rsrc":
+        return buffers.make_resource(c, s)
+    if name.endswith((".load.lds", "load.to.lds")) and not name.startswith("struct."):
+        buffers.load_to_lds(c, s, name.startswith(_BUFFER_PREFIXES))
+        return []
+    if name.startswith(_BUFFER_PREFIXES):
+        return buffers.access_buffer(c, s, name.partition("buffer.")[2])
+    if name in _SPACES:
+        require(s, "wp")
+        return [c.b.binary(g.EQ, c.b.split(c.one(s.operands[0]))[-1], aperture(c, _SPACES[name]))]
+    if name.startswith("image."):
+        raise c.refuse(f"the image intrinsic @{s.detail}")
+    if s.type.parts == 0 and _lower_effect(c, s, name):
+        return []
+    parts = lower_instruction(c, s, name)
+    if parts is None:
+        raise c.refuse(f"the intrinsic @{s.detail}")
+    return parts
+
+
+def _launch_value(c: Context, s: Statement, name: str) -> Source:
+    b = c.b
+    if name in _WORKITEM_AXES:
+        return _workitem_id(c, _WORKITEM_AXES[name])
+    if name.endswith(".ptr") and s.result is not None and name != "queue.ptr":
+        c.frame.origins[s.result] = origins.KERNARG
+    if name in _INPUTS:
+        return c.input(name.replace(".", "_"), _INPUTS[name])
+    if name == "implicitarg.ptr":
+        c.uses_hidden_arguments = True
+        start = round_up(c.explicit_kernarg_bytes, 8)
+        return b.with_number(g.ADD, c.input("kernarg_segment_ptr", 64), start)
+    if name == "wavefrontsize":
+        return b.const(b.target.wave_size)
+    if name == "groupstaticsize":
+        return b.const(c.kernel.lds_bytes)
+    raise c.refuse(f"the intrinsic @{s.detail}")
+
+
+def _workitem_id(c: Context, axis: int) -> Source:
+    """The fields of the axes that the descriptor does not ask for are zero."""
+    b = c.b
+    kernel = c.kernel
+    sizes = kernel.required_shape or [kernel.max_workgroup_size] * 3
+    if sizes[axis] == 1:
+        return b.const(0)
+    ids = c.input(WORKITEM_IDS)
+    ids.inst.flags = g.PER_LANE
+    ids.zeros = DWORD
+    for index in range(kernel.workitem_dimensions):
+        ids.zeros ^= (DWORD ^ zeros_of_range(sizes[index] - 1, 0, 32)) << _ID_BITS * index
+    return b.with_number(g.AND, b.with_number(g.LSHR, ids, _ID_BITS * axis), (1 << _ID_BITS) - 1)
+
+
+def _lower_effect(c: Context, s: Statement, name: str) -> bool:
+    b = c.b
+    if name == "s.barrier" and c.kernel.max_workgroup_size > b.target.wave_size:
+        b.emit_machine(b.op("s_barrier"), [])
+    elif name == "s.barrier" or name == "wave.barrier":
+        b.emit(g.WAVE_BARRIER, [])
+    elif name == "sched.barrier":
+        b.emit(g.SCHEDULE_BARRIER, [])
+    elif name in _WITH_ONE_CONSTANT:
+        require(s, "-w")
+        b.emit_machine(b.op(name.replace(".", "_")), [b.const(c.number(s.operands[0]) & 0xFFFF)])
+    elif name == "s.sendmsg" or name == "s.sendmsghalt":
+        require(s, "-wd")
+        message = b.const(c.number(s.operands[0]) & 0xFFFF)
+        b.emit_machine(b.op(name.replace(".", "_")), [message, c.one(s.operands[1])])
+    else:
+        return name in _HINTS
+    return True

@@ -1,0 +1,158 @@
+"""Read-modify-writes and fences.
+
+An operation becomes one instruction if the target has it and it works on the memory at hand;
+otherwise a compare-and-swap loop. Private memory has no other readers, so it needs neither.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavesmith.ir import generic as g
+from wavesmith.ir.core import Access
+from wavesmith.ir.evaluate import ones
+from wavesmith.ir.operands import Source
+from wavesmith.isa.atomics import atomic_name
+from wavesmith.lower import integers
+from wavesmith.lower.bits import from_dwords, to_dwords, zero_extend
+from wavesmith.lower.context import Context
+from wavesmith.lower.memory import describe_statement, load_bytes, store_bytes
+from wavesmith.reader.syntax import Statement
+from wavesmith.reader.types import Type
+from wavesmith.waits.memory_model import stronger
+
+_OVER_PCIE: Final = ("add", "xchg", "cmpxchg")
+_FLOAT_OPERATIONS: Final = {
+    "fadd": "fadd",
+    "fsub": "fsub",
+    "fmin": "minnum",
+    "fmax": "maxnum",
+    "fminimum": "minimum",
+    "fmaximum": "maximum",
+}
+_EXTREMES: Final = {"min": "smin", "max": "smax", "umin": "umin", "umax": "umax"}
+
+
+def fence(c: Context, s: Statement) -> None:
+    tags = c.module.node(s.words.get("!mmra", ""))
+    tags += [tag for reference in tags if reference[1:].isdigit() for tag in c.module.node(reference)]
+    only_lds = '!"amdgpu-synchronize-as"' in tags and '!"local"' in tags and '!"global"' not in tags
+    access = Access(g.LDS_SPACE if only_lds else g.FLAT_SPACE)
+    access.ordering = s.words.get("ordering", "")
+    access.scope = s.words.get("scope", "")
+    c.b.emit(g.FENCE, []).access = access
+
+
+def operation_name(operation: str, type: Type) -> str:
+    """As `isa.atomics` has it: a float operation with its type."""
+    return f"{operation} {type.name}" if operation in _FLOAT_OPERATIONS else operation
+
+
+def emit_atomic(c: Context, address: list[Source], access: Access, data: list[Source]) -> list[Source]:
+    inst = c.b.emit(g.ATOMIC, address + data, access.size_bytes // 4)
+    inst.access = access
+    return list(inst.results)
+
+
+def read_modify_write(c: Context, s: Statement) -> list[Source]:
+    """For cmpxchg too, whose data is the new value and then the expected one."""
+    b = c.b
+    type = s.operands[1].type
+    access = describe_statement(c, s, type)
+    access.ordering = stronger(access.ordering, s.words.get("failure", ""))
+    access.operation = operation_name(s.detail, type)
+    address = c.one(s.operands[0])
+    if access.space == g.PRIVATE_SPACE:
+        access.ordering = access.operation = ""
+        old = from_dwords(b, load_bytes(b, [address], access), type)
+        store_bytes(b, [address], access.piece(0, access.size_bytes), _updated(c, s, old))
+    elif access.size_bytes >= 4 and _is_native(c, s, access):
+        data = [dword for value in s.operands[:0:-1] for dword in to_dwords(b, c.get(value), type)]
+        old = from_dwords(b, emit_atomic(c, [address], access, data), type)
+    else:
+        old = _swap_loop(c, s, address, access)
+    if s.opcode == "cmpxchg":
+        return [*old, integers.compare(b, "eq", old, c.get(s.operands[1]), type.bits)]
+    return old
+
+
+def _is_native(c: Context, s: Statement, access: Access) -> bool:
+    if not atomic_name(c.b.table, access.space, access.operation, access.size_bytes):
+        return False
+    if access.space == g.LDS_SPACE or s.detail in _OVER_PCIE:
+        return True
+    # The rest fail silently on fine-grained memory that is not this GPU's (AMDGPUUsage,
+    # "amdgpu.no.fine.grained.memory").
+    if "!amdgpu.no.fine.grained.memory" in s.words:
+        return True
+    is_system = access.scope in ("", "one-as")
+    if not is_system and s.detail not in _FLOAT_OPERATIONS:
+        return True
+    reaches_remote = c.b.has("cdna3_up") or c.b.has("rdna4")
+    return reaches_remote and (not is_system or "!amdgpu.no.remote.memory" in s.words)
+
+
+def _swap_loop(c: Context, s: Statement, address: Source, access: Access) -> list[Source]:
+    b = c.b
+    type = s.operands[1].type
+    shift: Source = b.const(0)
+    if access.size_bytes < 4:  # work on the dword around it
+        shift = b.with_number(g.SHL, b.with_number(g.AND, b.split(address)[0], 3), 3)
+        address = b.with_number(g.AND, address, ~3)
+    whole = access.piece(0, max(access.size_bytes, 4))
+    whole.align_bytes = whole.size_bytes
+    whole.operation = "cmpxchg"
+    first = whole.piece(0, whole.size_bytes)
+    first.operation = ""
+    first.ordering = "monotonic"
+    expected = b.begin_loop(load_bytes(b, [address], first))
+    old = from_dwords(b, [b.binary(g.LSHR, expected[0], shift), *expected[1:]], type)
+    new = _updated(c, s, old)
+    if access.size_bytes < 4:
+        others = b.invert(b.binary(g.SHL, b.const(ones(type.bits)), shift))
+        placed = b.binary(g.SHL, zero_extend(b, new[0], type.bits), shift)
+        new = [b.binary(g.OR, b.binary(g.AND, expected[0], others), placed)]
+    found = emit_atomic(c, [address], whole, new + expected)
+    b.end_loop(b.binary(g.NE, b.join(found), b.join(expected)), found)
+    return old
+
+
+def _updated(c: Context, s: Statement, old: list[Source]) -> list[Source]:
+    """The dwords that the operation leaves in memory."""
+    value = s.operands[-1]
+    if s.detail in _FLOAT_OPERATIONS:
+        new = c.floats.apply(_FLOAT_OPERATIONS[s.detail], [old, c.get(value)], value.type.element, 0)
+    else:
+        new = _updated_integer(c, s, old, c.get(value), value.type.bits)
+    return to_dwords(c.b, new, value.type)
+
+
+def _updated_integer(
+    c: Context, s: Statement, old: list[Source], value: list[Source], bits: int
+) -> list[Source]:
+    b = c.b
+    name = s.detail
+    if name == "xchg":
+        return value
+    if name == "cmpxchg":
+        matches = integers.compare(b, "eq", old, c.get(s.operands[1]), bits)
+        return integers.choose(b, matches, value, old)
+    if name in ("add", "sub", "and", "or", "xor"):
+        return integers.binary(b, name, old, value, bits)
+    if name in _EXTREMES:
+        return integers.extreme(b, _EXTREMES[name], old, value, bits)
+    if name == "nand":
+        return [b.invert(integers.binary(b, "and", old, value, bits)[0])]
+    if name == "usub_sat":
+        return integers.saturate(b, "usub", old, value, bits)
+    at_least = integers.compare(b, "uge", old, value, bits)
+    one = integers.constant(b, 1, bits)
+    if name == "usub_cond":
+        return integers.choose(b, at_least, integers.binary(b, "sub", old, value, bits), old)
+    if name == "uinc_wrap":
+        zero = integers.constant(b, 0, bits)
+        return integers.choose(b, at_least, zero, integers.binary(b, "add", old, one, bits))
+    if name == "udec_wrap":
+        less = integers.binary(b, "sub", old, one, bits)
+        return integers.choose(b, integers.compare(b, "uge", less, value, bits), value, less)
+    raise c.refuse(f"atomicrmw {name}")

@@ -1,0 +1,74 @@
+"""Cross-lane intrinsics. Those on values of any type work a dword at a time."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavesmith.ir import generic as g
+from wavesmith.ir.operands import Source
+from wavesmith.lower.bits import from_dwords, resize, to_dwords
+from wavesmith.lower.context import Context
+from wavesmith.lower.signatures import require
+from wavesmith.reader.syntax import Statement
+
+SIGNATURES: Final = {
+    "readfirstlane": "TT",
+    "readlane": "TTd",
+    "writelane": "TTdT",
+    "update.dpp": "TTTwwww",
+    "mov.dpp": "TTwwww",
+    "permlane16": "TTTddww",
+    "permlanex16": "TTTddww",
+    "permlane64": "TT",
+    "ds.swizzle": "TTw",
+    "ds.bpermute": "TdT",
+    "ds.permute": "TdT",
+    "ballot": "ww",
+}
+_FLAGS: Final = g.PER_LANE | g.CROSS_LANE
+
+
+def lower_lanes(c: Context, s: Statement, name: str) -> list[Source]:
+    signature = SIGNATURES[name]
+    require(s, signature)
+    b = c.b
+    if name == "ballot":
+        condition = resize(b, c.get(s.operands[0]), s.operands[0].type.bits, 1, False)
+        mask = b.value(g.BALLOT, condition[:], b.target.wave_size, g.CROSS_LANE)
+        return resize(b, [mask], mask.width, s.type.bits, False)
+    rows = [
+        to_dwords(b, c.get(operand), s.type)
+        for letter, operand in zip(signature[1:], s.operands, strict=True)
+        if letter == "T"
+    ]
+    moved = [_move(c, s, name, [row[index] for row in rows]) for index in range(len(rows[0]))]
+    return from_dwords(b, moved, s.type)
+
+
+def _move(c: Context, s: Statement, name: str, dwords: list[Source]) -> Source:
+    b = c.b
+    operands = s.operands
+    if name == "readfirstlane":
+        return b.machine("v_readfirstlane_b32", dwords, flags=g.CROSS_LANE)
+    if name == "readlane":
+        return b.machine("v_readlane_b32", [dwords[0], c.one(operands[1])], flags=g.CROSS_LANE)
+    if name == "writelane":
+        return b.machine("v_writelane_b32", [dwords[0], c.one(operands[1]), dwords[1]], flags=_FLAGS)
+    if name.endswith(".dpp"):
+        keys = ("dpp_ctrl", "row_mask", "bank_mask", "bound_ctrl")
+        mods = {key: c.number(value) for key, value in zip(keys, operands[-4:], strict=True)}
+        writes_all = mods["bound_ctrl"] and mods["row_mask"] & mods["bank_mask"] == 15
+        old = b.undef() if writes_all or name == "mov.dpp" else dwords[0]
+        return b.machine("v_mov_b32_dpp", [dwords[-1], old], mods, _FLAGS)
+    if name == "ds.swizzle":
+        return b.machine("ds_swizzle_b32", dwords, {"offset": c.number(operands[1])}, _FLAGS)
+    if name.startswith("ds."):
+        return b.machine(f"ds_{name[3:]}_b32", [c.one(operands[0]), dwords[0]], flags=_FLAGS)
+    if not b.has(f"v_{name}_b32"):
+        raise c.refuse(f"on {b.target.name}, the intrinsic @{s.detail}")
+    if name == "permlane64":
+        return b.machine("v_permlane64_b32", dwords, flags=_FLAGS)
+    # The two op_sel bits mean "fetch from inactive lanes" and "zero if there is no source".
+    mods = {"op_sel": c.number(operands[4]) | c.number(operands[5]) << 1}
+    srcs = [dwords[1], c.one(operands[2]), c.one(operands[3])]
+    return b.machine(f"v_{name}_b32", [*srcs, b.undef() if mods["op_sel"] else dwords[0]], mods, _FLAGS)
