@@ -31,8 +31,11 @@ _KNOWN = (
     ("refused", r"^s_waitcnt_\w+ (?!null)"),  # an SGPR count
     ("refused", r"^s_(movrels|setpc|rfe|cbranch_join)\w* .*src_scc"),
     ("refused", r"^s_\w+_b96 ttmp"),
-    ("refused", r"_sdwa .*sext\(-?\d"),  # on a constant, for some opcodes
-    ("refused", r"[iub]16_sdwa .*\d\.\d"),  # a float in a 16-bit integer's place
+    ("refused", r"^v_(cvt_\w+8|ldexp_f16)_sdwa .*sext"),
+    ("refused", r"^image_(sample|gather|get_lod|\w+_mip).*MSAA_ARRAY"),
+    ("refused", r"^image_gather.*tfe.*d16"),
+    ("refused", r"^v_\w+_f64.*(\||neg\(|abs\()(0x|lit)"),  # modifiers on an f64 literal
+    ("refused", r"([iub]16_sdwa|_e64_dpp) .*\d\.\d"),  # a float in a 16-bit integer's place
     ("refused", r"TH_ATOMIC_NT_RETURN scope:SCOPE_SYS"),  # taken for a load's bypass
     ("refused", r"^v_dot2acc_f32_f16 .*lit\("),
     ("refused", r"v_dual_cndmask.*vcc_lo|vcc_lo.*v_dual_cndmask"),  # it counts VCC twice

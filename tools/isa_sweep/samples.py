@@ -1,4 +1,4 @@
-"""Seeded random instructions for any opcode, with operands and modifiers from all over its range."""
+"""Seeded random instructions for any opcode, with every kind of operand and modifier."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from wavesmith.isa.target import TARGET_NAMES, Target, find_target
 from wavesmith.isa.validate import operand_faults
 from wavesmith.isa.vopd import duals
 
-_ATTEMPTS = 2000
+_ATTEMPTS = 20_000
 _SPECIAL_SCALARS = (VCC, VCC, TTMP0 + 4, M0, NULL, EXEC, SCC)
 
 
@@ -32,7 +32,7 @@ def all_ops(target: Target) -> list[MachineOp]:
     """The table's opcodes, and every VOPD pair."""
     table, pairs = opcodes(target), duals(target)
     ops = [machine(table[name]) for name in table.names()]
-    ops = [op for op in ops if "nsa" not in op.form or _has_a_dim(op, target)]
+    ops = [op for op in ops if "dim" not in op.modifiers or _has_a_dim(op, target)]
     if target.wave_size == 32:
         ops += [op for x in pairs.singles for y in pairs.singles if (op := pairs.op(x, y))]
     return ops
@@ -41,7 +41,8 @@ def all_ops(target: Target) -> list[MachineOp]:
 def _has_a_dim(op: MachineOp, target: Target) -> bool:
     """LLVM lists some numbers of image addresses that no dim calls for on these targets."""
     last = [operand for operand in op.layout.srcs if operand.name.startswith("vaddr")][-1]
-    choices = [{"dim": dim, "a16": a16} for dim in range(8) for a16 in (0, 1)]
+    dims = (6, 7) if "msaa" in op.facts else range(8)
+    choices = [{"dim": dim, "a16": a16} for dim in dims for a16 in (0, 1)]
     return not last.varies or any(varying_size(op, last, mods, target) > 0 for mods in choices)
 
 

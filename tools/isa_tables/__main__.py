@@ -41,16 +41,18 @@ def make_table(name: str, records: dict[str, Record]) -> str:
 
 def _aliases(processor: Processor, rows: list[Row]) -> str:
     stems = {stem(row.real) for row in rows}
-    aliases = {
-        (record.text("FromMnemonic"), record.text("ToMnemonic"))
-        for record in processor.records.values()
-        if "MnemonicAlias" in record.classes and processor.has(record)
-    }
-    return " ".join(
-        f"{alias} {mnemonic}"
-        for alias, mnemonic in sorted(aliases)
-        if mnemonic in stems and alias not in stems and not alias.endswith(("_t16", "_fake16"))
-    )
+    aliases = {"v_mul_lo_i32": "v_mul_lo_u32"} if "FeatureGFX9" in processor.features else {}
+    for record in processor.records.values():
+        if "MnemonicAlias" in record.classes and processor.has(record):
+            alias, mnemonic = record.text("FromMnemonic"), record.text("ToMnemonic").lower()
+        elif "InstAlias" in record.classes and "mfma" in record.text("AsmString"):
+            real = processor.records[record.text("ResultInst")[1:].split()[0]]
+            alias, mnemonic = stem(record), stem(real) if processor.has(record) else ""
+        else:
+            continue
+        if mnemonic in stems and alias not in stems and not alias.endswith(("_t16", "_fake16")):
+            aliases[alias] = mnemonic
+    return " ".join(f"{alias} {mnemonic}" for alias, mnemonic in sorted(aliases.items()))
 
 
 def main() -> None:

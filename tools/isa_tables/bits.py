@@ -16,11 +16,13 @@ class Bits:
         self.fields: dict[str, dict[int, int]] = defaultdict(dict)  # value's bit -> position
         self._texts = real.items("Inst")[::-1][: 8 * self.size_bytes]
         for position, text in enumerate(self._texts):
-            match = re.fullmatch(r"(\w+)\{(\d+)\}", text)
+            match = re.fullmatch(r"(\w+)(?:\{(\d+)\})?", text)
             if text in ("0", "1", "SOffsetEn"):  # the last is left unset where it must be 0
                 self.fix(position, int(text == "1"))
             elif match:
-                self.fields[match[1]][int(match[2])] = position
+                self.fields[match[1]][int(match[2] or 0)] = position
+            elif text != "?" and "IsGFX9SpecificEncoding" not in text:  # which resolves to ?
+                raise ValueError(f"cannot read bit {position} of {real.name}: {text}")
         self.fields.pop("Offset", None)  # unset bits of a scalar load's offset
 
     def take(self, name: str) -> dict[int, int]:

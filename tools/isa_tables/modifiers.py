@@ -15,7 +15,7 @@ from tools.isa_tables.predicates import Processor
 from tools.isa_tables.selection import Row
 
 _RENAMED = {"index_key_16bit": "index_key", "waitexp": "wait_exp", "waitvsrc": "wait_vm_vsrc"}
-_RENAMED |= {"waitvdst": "wait_vdst", "tgt": "target"}
+_RENAMED |= {"index_key_8bit": "index_key", "waitvdst": "wait_vdst", "tgt": "target"}
 _DEFAULTS = {"row_mask": 15, "bank_mask": 15, "dst_sel": 6, "src0_sel": 6, "src1_sel": 6}
 _DEFAULTS |= {"dst_unused": 2, "format": 1}
 _HIGHEST = {"dst_sel": 6, "src0_sel": 6, "src1_sel": 6, "dst_unused": 2, "attr": 32}

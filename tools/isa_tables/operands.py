@@ -45,6 +45,8 @@ _IMMEDIATE_STYLES = {
     "s16imm": "hex", "u16imm": "hex",
 }  # fmt: skip
 
+# These put the low half of an inline constant in both halves (RDNA3 manual, 7.5.1).
+_DUPLICATES_INLINE = re.compile(r"v_dot2(c_f32_f16|_f32_bf16)")
 # The integer operands that a 32-bit literal is sign-extended for (RDNA3 manual, 4.1.1).
 _SIGNED_64 = re.compile(r"(?<!_f64)_i64(_i32)?$")
 
@@ -127,7 +129,7 @@ def _make_slot(name: str, kind: Record, row: Row, bits: Bits, processor: Process
     if name == "saddr" and NULL not in slot.excluded:  # its code means `off`
         slot.excluded.append(NULL)
     slot.agpr_bit = slot.bits.pop(9, -1)
-    _set_type(slot, kind, row)
+    _set_type(slot, kind, row, "FeatureGFX11Insts" in processor.features)
     _limit_constants(slot, row, processor)
     if not slot.bits:
         slot.codec = layout.IMPLIED
@@ -162,7 +164,7 @@ def _register_class(kind: Record, processor: Processor) -> tuple[int, int]:
     return files, width
 
 
-def _set_type(slot: Slot, kind: Record, row: Row) -> None:
+def _set_type(slot: Slot, kind: Record, row: Row, is_rdna: bool) -> None:
     operand_type = kind.text("OperandType")
     match = re.match(r"OPERAND_REG_(IMM|INLINE_A?C)_(\w+)", operand_type)
     if slot.size == "mask":
@@ -174,8 +176,12 @@ def _set_type(slot: Slot, kind: Record, row: Row) -> None:
         slot.type = f"b{32 * slot.size}"
     if slot.type == "b64" and _SIGNED_64.search(row.base):
         slot.style = "i64"
-    elif operand_type.endswith("SPLAT") and not row.real.name.endswith(("_vi", "_gfx9")):
+    elif operand_type.endswith("SPLAT") and is_rdna:
         slot.style = "v2f16_splat"
+    elif _DUPLICATES_INLINE.match(row.base) and slot.type.startswith("v2") and is_rdna:
+        slot.style = slot.type + "_twice"
+    elif re.match("v_(mfma|wmma)_[bfi]", row.name) and slot.name == "src2":
+        slot.type = row.name.split("_")[2].replace("i32", "b32")  # LLVM's are not all right
     elif "_mix" in row.name and slot.name.startswith("src"):
         slot.type, slot.style = "f32", "mix"
 
@@ -190,8 +196,6 @@ def _limit_constants(slot: Slot, row: Row, processor: Processor) -> None:
     if row.real.flag("DPP") and slot.name == "src1":
         if "FeatureDPPSrc1SGPR" not in processor.features:
             slot.accepts &= op.VGPR
-    if row.flag("IsMAI") and slot.name == "src2" and "FeatureGFX90AInsts" not in processor.features:
-        slot.accepts &= ~op.INLINE
 
 
 def fill_vector_types(row: Row, processor: Processor, slots: list[Slot]) -> None:
@@ -232,7 +236,7 @@ def _tie(row: Row, defs: list[Slot], srcs: list[Slot]) -> None:
     old = [slot for slot in srcs if slot.name in _OLD_VALUES]
     accumulates = any(slot.tied == 0 for slot in srcs if slot not in old)
     writes_vector = bool(defs) and defs[0].name == "vdst"
-    for slot in old if accumulates or not defs or defs[0].type == "mask" else old[1:]:
+    for slot in old if accumulates or not defs or defs[0].type == "mask" else old[:-1]:
         srcs.remove(slot)
     keeps = (writes_vector and re.search("sdwa|dpp", row.form)) or row.name.startswith("s_cmov")
     if keeps and not old and not accumulates:

@@ -53,6 +53,9 @@ def _add_bits_set_in_code(row: Row, bits: Bits, processor: Processor) -> None:
         bits.size_bytes = 12
         for index in range(1, int(row.form[-1])):
             bits.fields[f"vaddr{index}"] = {bit: 56 + 8 * index + bit for bit in range(8)}
+    if row.flag("VIMAGE") or row.flag("VSAMPLE"):  # the addresses that it does not use
+        for position in range(64, 96):
+            bits.ignore(position)
     if "bvh" in row.name and "a16" in bits.fields:
         bits.fix(bits.take("a16")[0], int("_a16" in row.name))
 

@@ -99,9 +99,8 @@ def _reals(processor: Processor) -> list[Record]:
         is_image = "BaseOpcode" in record.fields
         if is_image and not namespace:  # LLVM decodes one size and derives the others
             namespace = record.name.rpartition("_")[2].upper()
-        if namespace not in namespaces or record.flag("isCodeGenOnly"):
-            continue
-        if record.flag("isAsmParserOnly") and not is_image:
+        is_duplicate = record.flag("isAsmParserOnly") or record.flag("isCodeGenOnly")
+        if namespace not in namespaces or (is_duplicate and not is_image):
             continue
         if _LEFT_OUT.search(record.name) or not processor.has(record):
             continue

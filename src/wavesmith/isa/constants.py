@@ -25,6 +25,7 @@ _F64_TOPS: Final = [0x3FE0, 0xBFE0, 0x3FF0, 0xBFF0, 0x4000, 0xC000, 0x4010, 0xC0
 _F64: Final = [bits << 48 for bits in _F64_TOPS] + [0x3FC45F306DC9C882]
 
 # A packed operand gets a float in its low half only, and 16-bit integers get the f32 pattern.
+# With `_twice` after the style, the low half is in both halves (RDNA3 manual, 7.5.1).
 _STYLES: Final = {
     "b16": (16, _F32),
     "f16": (16, _F16),
@@ -47,19 +48,23 @@ class Constants:
 
     def __init__(self, style: str) -> None:
         self.style = style
-        width, floats = _STYLES.get(style, (32, _F32))
+        width, floats = _STYLES.get(style.removesuffix("_twice"), (32, _F32))
         self.width = width
         self.values: dict[int, Imm] = {}  # by operand code
         self.codes: dict[int, int] = {}  # by bit pattern
+        self.written: dict[int, int] = {}  # by the bit pattern that stands for them in assembly
         for value in range(-16, 65):
             code = 128 + value if value >= 0 else 192 - value
             self._add(code, value & ((1 << width) - 1))
             if width == 16:
-                self.codes[value & _DWORD] = code
+                self.codes[value & _DWORD] = self.written[value & _DWORD] = code
         for index, bits in enumerate(floats):
             self._add(FIRST_FLOAT_CODE + index, bits)
 
     def _add(self, code: int, bits: int) -> None:
+        self.written[bits] = code
+        if self.style.endswith("_twice"):
+            bits = (bits & 0xFFFF) * 0x10001
         self.codes[bits] = code
         self.values[code] = Imm(bits, 32 if bits >> self.width else self.width)
 

@@ -7,7 +7,7 @@ from typing import Final
 from wavesmith.isa.layout import MachineOp, machine
 from wavesmith.isa.table import opcodes
 from wavesmith.isa.target import Target
-from wavesmith.isa.vopd import dual_mnemonic, duals
+from wavesmith.isa.vopd import duals
 
 # The forms that each suffix allows. A VOP3P instruction, whose form is "", may be called _e64.
 _SUFFIXES: Final = {
@@ -31,7 +31,7 @@ class Mnemonics:
         for row, name in enumerate(self.table.row_names):
             if "/" not in name:
                 self.names.setdefault(_split(self.table.columns(row)[0])[0], []).append(name)
-        self.halves = {dual_mnemonic(op): op for op in duals(target).singles.values()}
+        self.halves = {op.mnemonic: op for op in duals(target).written.values()}
         for mnemonic, op in list(self.halves.items()):
             self.halves[mnemonic.replace("_num_", "_")] = op
 

@@ -15,7 +15,6 @@ from wavesmith.isa.target import Target
 _FILES: Final = {"v": V0, "s": 0, "a": A0, "acc": A0, "ttmp": TTMP0}
 _DIGITS: Final = "0123456789"
 _DWORD: Final = 0xFFFFFFFF
-_HALF_STYLES: Final = ("f16", "v2f16", "v2f16_splat")
 
 
 def _special_registers() -> dict[str, Use]:
@@ -154,9 +153,9 @@ def _from_integer(value: int, kind: Constants) -> Imm:
     bits = value & ((1 << kind.width) - 1)
     limit = min(kind.width, 32)
     fits = -(1 << (limit - 1)) <= value < 1 << limit
-    if bits in kind.codes and (fits or kind.width == 64):
+    if bits in kind.written and (fits or kind.width == 64):
         if kind.style != "b16" or value <= 64:
-            return Imm(bits, kind.width)
+            return kind.values[kind.written[bits]]
     if fits:
         return kind.from_literal(value & _DWORD if kind.style == "b16" else bits & _DWORD)
     if kind.width == 64 and kind.to_literal(bits) >= 0:
@@ -176,10 +175,10 @@ def _from_real(real: float, kind: Constants) -> Imm:
     code = constants("f32").codes.get(single, 0)
     if code >= FIRST_FLOAT_CODE:
         return kind.values[code]
-    if kind.style in _HALF_STYLES or kind.style == "mix":
-        bits = _float_bits("<e", real)
-    elif kind.style in ("bf16", "v2bf16"):
+    if "bf16" in kind.style:
         bits = (single + 0x7FFF + (single >> 16 & 1)) >> 16
+    elif "f16" in kind.style or kind.style == "mix":
+        bits = _float_bits("<e", real)
     else:
         bits = single
     return Imm(bits, 32 if bits >> kind.width else kind.width)

@@ -27,7 +27,7 @@ from wavesmith.isa.parse_fields import read_immediate, read_modifier
 from wavesmith.isa.parse_operands import OperandReader
 from wavesmith.isa.target import TARGET_NAMES, Target, find_target
 from wavesmith.isa.validate import operand_faults
-from wavesmith.isa.vopd import half_syntax, join
+from wavesmith.isa.vopd import join
 
 _MISSING_DEF: Final = Def(-1)
 _MISSING_SOURCE: Final = Source()
@@ -108,7 +108,7 @@ def _read_half(reader: OperandReader, mnemonic: str) -> Inst:
     if reader.target.wave_size != 32:
         raise InputError(f"{mnemonic} needs waves of 32 lanes")
     binding = _Binding(op, reader)
-    binding.read_operands(half_syntax(op))
+    binding.read_operands(op.layout.positional)
     return binding.finish()
 
 
@@ -143,8 +143,7 @@ class _Binding:
 
     def read_operands(self, tokens: list[str]) -> None:
         for token in tokens:
-            if token == "s2" or token == "s1" or token == "s3":
-                self._read_early_format()
+            self._read_early_format()
             if token[-1] == "+":
                 self.reader.expect("[")
                 self.read_operands(token[:-1].split("+"))
@@ -329,7 +328,7 @@ class _Binding:
     def _unwritten(self, operand: Operand) -> Use:
         if operand.fixed >= 0:
             return Use(operand.fixed, operand.size)
-        tied = max(operand.tied, 0)  # a dot product in a pair accumulates in its destination
+        tied = operand.tied
         if (self.halves | self.mods.get("op_sel", 0)) & self.op.layout.defs[tied].half:
             self.halves |= operand.half
         return Use(self.defs[tied].reg, self.defs[tied].size)

@@ -114,7 +114,7 @@ def _is_always_printed(token: str, op: MachineOp) -> bool:
 
 def mask_positions(op: MachineOp, name: str) -> list[int]:
     """The bit of the mask that each entry of a list such as op_sel:[0,1,1] stands for."""
-    if op.base.startswith(("v_permlane", "v_cvt_pk_f32_")):
+    if op.base.startswith("v_permlane"):
         return [0, 1]
     if op.flags & (MFMA | WMMA):
         return [0, 1, 2]

@@ -16,7 +16,7 @@ from wavesmith.isa.layout import CONSTANT, EXPORTED, IMMEDIATE, MachineOp, Opera
 from wavesmith.isa.print_fields import format_immediate, format_modifier
 from wavesmith.isa.registers import register_name
 from wavesmith.isa.target import Target
-from wavesmith.isa.vopd import dual_mnemonic, half_syntax, split
+from wavesmith.isa.vopd import duals, split
 
 _FLOATS: Final = ("0.5", "-0.5", "1.0", "-1.0", "2.0", "-2.0", "4.0", "-4.0", "0.15915494")
 _INVERSE_TWO_PI_F64: Final = "0.15915494309189532"
@@ -38,10 +38,8 @@ def format_inst(inst: Inst, target: Target) -> str:
     return " ".join([part for part in parts if part])
 
 
-def _format_half(inst: Inst, target: Target) -> str:
-    op = machine(inst.op)
-    operands = [_positional(token, inst, op, target) for token in half_syntax(op)]
-    return f"{dual_mnemonic(op)} {', '.join(operands)}"
+def _format_half(half: Inst, target: Target) -> str:
+    return format_inst(Inst(duals(target).written[half.op.name], half.defs, half.srcs), target)
 
 
 def _positional(token: str, inst: Inst, op: MachineOp, target: Target) -> str:
@@ -128,8 +126,9 @@ def _literal(bits: int, constants: Constants) -> str:
     literal = constants.to_literal(bits)
     if literal < 0:
         return hex(bits)
-    return (
-        f"lit({literal:#x})"
-        if bits in constants.codes or literal in constants.codes
-        else hex(literal)
-    )
+    if constants.width == 16 and literal >> 16:  # hardware ignores the high half
+        if constants.style == "b16" and literal >> 15 == 0x1FFFF and bits not in constants.codes:
+            return str(literal - (1 << 32))
+        literal &= 0xFFFF
+    could_be_inline = bits in constants.codes or literal in constants.written
+    return f"lit({literal:#x})" if could_be_inline else hex(literal)

@@ -28,7 +28,7 @@ POPS_EXITING_WAVE_ID: Final = 239
 
 PAIRS: Final = {FLAT_SCRATCH: "flat_scratch", XNACK_MASK: "xnack_mask", VCC: "vcc", EXEC: "exec"}
 
-# Values rather than storage: they serve as an operand of any size.
+# Values rather than storage: they serve as an operand of 32 or 64 bits.
 SIZELESS: Final = {
     NULL: "null",
     SHARED_BASE: "src_shared_base",
@@ -48,12 +48,11 @@ def scalar_exists(reg: int, size: int, target: Target) -> bool:
         return reg >= 0 and reg + size <= target.sgprs
     if TTMP0 <= reg < M0:
         return reg + size <= M0
-    if reg in (POPS_EXITING_WAVE_ID, VCCZ, EXECZ):
-        return target.generation == 9
     if reg == NULL:
         return target.generation > 9
     if reg in SIZELESS:
-        return True
+        is_gone = target.generation > 9 and reg in (POPS_EXITING_WAVE_ID, VCCZ, EXECZ)
+        return size <= 2 and not is_gone
     return reg <= EXEC + 1 and (size == 1 or (size == 2 and reg in PAIRS))
 
 

@@ -60,7 +60,7 @@ def operand_faults(inst: Inst, target: Target) -> list[str]:
             )
     if is_dual(inst):
         found.append(bank_conflict(inst, target))
-    elif inst.op.flags & (MFMA | WMMA):
+    elif inst.op.flags & MFMA:
         found.append(_accumulator_overlap(inst))
     elif inst.op.flags & DOT:
         found.append(_dot_op_sel(inst, target))
@@ -174,7 +174,7 @@ def _unwritable_half(inst: Inst) -> str:
 
 def _accumulator_overlap(inst: Inst) -> str:
     dest, accumulator = inst.defs[0], inst.srcs[2]
-    if inst.op.srcs[2].name != "src2" or not isinstance(accumulator, Use) or dest.size <= 4:
+    if inst.op.srcs[2].name == "idx" or not isinstance(accumulator, Use) or dest.size <= 4:
         return ""
     if accumulator.reg != dest.reg and _overlaps(dest, accumulator):
         return "the result must be in the accumulator's registers, or apart from them"
@@ -193,7 +193,7 @@ def _early_clobber(inst: Inst, target: Target) -> str:
         is_accumulator = slot.tied == 0 or (flags & WMMA and index == 2)
         if isinstance(src, Use) and not is_accumulator and _overlaps(inst.defs[0], src):
             return f"the destination must not overlap {slot.name}"
-    return ""
+    return _accumulator_overlap(inst) if flags & WMMA else ""
 
 
 def _overlaps(dest: Def, src: Use) -> bool:

@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir.core import NO_MODS, Inst
-from wavesmith.ir.op import COMMUTES, FIELD, INLINE, LITERAL, PACKED, SGPR, VGPR
+from wavesmith.ir.op import COMMUTES, DOT, FIELD, INLINE, LITERAL, PACKED, SGPR, VGPR
 from wavesmith.ir.operands import V0, Use
 from wavesmith.isa.layout import (
     CONSTANT,
@@ -57,11 +57,13 @@ class Duals:
         table = opcodes(target)
         self.singles: dict[int, MachineOp] = {}
         self.opcodes: dict[str, int] = {}  # by the ordinary instruction's name
+        self.written: dict[str, MachineOp] = {}  # likewise; for the printer and the parser
         self.pairs: dict[int, MachineOp] = {}
         for opcode, names in _SINGLES.items() if target.has("vopd") else []:
             name = [name for name in names.split() if name in table][0]
             self.singles[opcode] = machine(table[name])
             self.opcodes[name] = opcode
+            self.written[name] = _written_half(self.singles[opcode])
 
     def op(self, x: int, y: int) -> MachineOp | None:
         if x >= _FIRST_Y_ONLY or x not in self.singles or y not in self.singles:
@@ -89,15 +91,23 @@ def dual_op_of_word(word: int, target: Target) -> MachineOp | None:
     return duals(target).op(word >> 22 & 15, word >> 17 & 31)
 
 
-def dual_mnemonic(single: MachineOp) -> str:
+def _written_half(single: MachineOp) -> MachineOp:
+    """The syntax of one half, which names neither VCC nor an accumulator. It has no encoding."""
+    layout = Layout()
+    layout.defs = single.layout.defs
+    layout.srcs = _sources(single, 0)
+    layout.positional = ["d0"]
+    for index, operand in enumerate(layout.srcs):
+        if operand.codec != IMPLIED:
+            layout.positional.append(f"s{index}")
+    half = MachineOp(single.name, single.flags, layout, [])
+    half.mnemonic = _dual_mnemonic(single)
+    return half
+
+
+def _dual_mnemonic(single: MachineOp) -> str:
     stem = single.mnemonic.removesuffix("_e32").replace("dot2_", "dot2acc_")
     return "v_dual_" + stem.removeprefix("v_")
-
-
-def half_syntax(single: MachineOp) -> list[str]:
-    """The operands that are written: not VCC, nor an accumulator."""
-    has_constant = "fmaak" in single.name or "fmamk" in single.name
-    return [token for token in single.layout.positional if token != "s2" or has_constant]
 
 
 def is_dual(inst: Inst) -> bool:
@@ -154,7 +164,7 @@ def _make_op(x: MachineOp, y: MachineOp, word: int) -> MachineOp:
     flags = (x.flags | y.flags) & ~(COMMUTES | PACKED)
     op = MachineOp(f"{x.name}::{y.name}", flags, layout, [word, 0])
     op.base = "v_dual"
-    op.mnemonic = f"{dual_mnemonic(x)} :: {dual_mnemonic(y)}"
+    op.mnemonic = f"{_dual_mnemonic(x)} :: {_dual_mnemonic(y)}"
     op.facts = x.facts
     op.halves = [x, y]
     return op
@@ -167,6 +177,7 @@ def _sources(single: MachineOp, half: int) -> list[Operand]:
         if model.name == "src0":
             operand.accepts = SGPR | VGPR | INLINE | LITERAL
             operand.field = Field([Piece(0, 32 * half, 9)])
+            operand.style = _source_style(single)
         elif model.name == "src1":
             operand.field = Field([Piece(0, 32 * half + 9, 8)])
         elif model.codec == CONSTANT:
@@ -177,6 +188,12 @@ def _sources(single: MachineOp, half: int) -> list[Operand]:
             operand.codec, operand.tied = IMPLIED, half
         sources.append(operand)
     return sources
+
+
+def _source_style(single: MachineOp) -> str:
+    """In a pair, both dot products put an inline constant in both halves (RDNA3 manual, 7.5.1)."""
+    style = single.layout.srcs[0].type
+    return style + "_twice" if single.flags & DOT else style
 
 
 def _operand(model: Operand, name: str) -> Operand:
