@@ -31,5 +31,5 @@ FEATURES = {
     "calls": "direct calls",
     "crosslane": "ballot, readfirstlane, readlane, bpermute and DPP",
     "pressure": "up to 140 live scalars and 80 live vectors, under a cap of 24 VGPRs or more",
-    "rare": "frem; division and conversion past 64 bits; vectors of odd widths; 8- and 16-bit atomics",
+    "rare": "frem, division and conversion past 64 bits, vectors of odd widths, narrow atomics",
 }

@@ -104,10 +104,13 @@ class _FunctionPrinter:
         self.values: dict[Block, dict[Variable, str]] = {block: {} for block in self.labels}
         self.values[function.blocks[0]] = {p: f"%{p.name}" for p in function.parameters}
         self.phis: list[tuple[str, Block, Variable]] = []
+        self.assigned_later = {s.target for b in list(self.labels)[1:] for s in b.statements}
         self.count = 0
 
     def value(self, block: Block, variable: Variable) -> str:
         """The variable's value after what has been printed of the block."""
+        if variable not in self.assigned_later:
+            block = self.function.blocks[0]
         if variable not in self.values[block]:
             if block is self.function.blocks[0]:
                 return literal(variable.type, zero(variable.type))

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from .case import Case, make_case
 from .model import Function, Kernel, Node, Pointer, Undefined, Vector, const, zero
+from .printer import print_kernel
 
 Edit = list[tuple[object, str, object]]  # attributes to set: owner, name, value
 
@@ -23,17 +24,22 @@ def _statements(kernel: Kernel) -> list:
     return [statement for block in blocks for statement in block.statements]
 
 
-def _drop_statements(kernel: Kernel) -> Iterator[Edit]:
+def _drop_statements(kernel: Kernel, *, effects_only: bool) -> Iterator[Edit]:
     """Runs of statements, from long to short, and from the end, where nothing depends on them."""
-    length = len(_statements(kernel))
-    while length := length // 2:
-        statements = [statement for statement in _statements(kernel) if not statement.rigid]
-        for end in range(len(statements), 0, -length):
-            yield _without(kernel, set(statements[max(0, end - length) : end]))
-            yield from _drop_unread(kernel)
+
+    def candidates() -> list:
+        loose = [statement for statement in _statements(kernel) if not statement.rigid]
+        return [statement for statement in loose if not (effects_only and statement.target)]
+
+    length = len(candidates())
+    while length:
+        statements = candidates()
+        length = min(length, len(statements)) // 2
+        for end in range(len(statements), 0, -max(length, 1)):
+            yield _without(kernel, set(statements[max(0, end - max(length, 1)) : end]))
 
 
-def _drop_unread(kernel: Kernel) -> Iterator[Edit]:
+def _drop_unread(kernel: Kernel) -> Edit:
     """All assignments whose values reach no effect and no branch."""
     statements = _statements(kernel)
     blocks = [block for function in kernel.functions() for block in function.reachable_blocks()]
@@ -47,7 +53,7 @@ def _drop_unread(kernel: Kernel) -> Iterator[Edit]:
         for node in pending.pop().walk(seen):
             if node.op == "read":
                 pending += [statement.value for statement in unread.pop(node.detail, [])]
-    yield _without(kernel, {statement for group in unread.values() for statement in group})
+    return _without(kernel, {statement for group in unread.values() for statement in group})
 
 
 def _drop_edges(kernel: Kernel) -> Iterator[Edit]:
@@ -106,14 +112,13 @@ def _simplify_expressions(kernel: Kernel) -> Iterator[Edit]:
 
 def _edits(kernel: Kernel) -> Iterator[Edit]:
     yield [(node, "flags", ()) for node in kernel.nodes() if node.flags]
-    if kernel.main.attributes:
-        yield [(kernel.main, "attributes", "")]
-    yield from _drop_statements(kernel)
+    yield [(kernel.main, "attributes", "")]
+    yield from _drop_statements(kernel, effects_only=True)
     yield from _drop_edges(kernel)
     for function in kernel.functions():
         yield from _join_blocks(function)
+    yield from _drop_statements(kernel, effects_only=False)
     yield from _simplify_expressions(kernel)
-    yield from _drop_unread(kernel)
 
 
 def _apply(edit: Edit) -> Edit:
@@ -124,24 +129,47 @@ def _apply(edit: Edit) -> Edit:
     return undo
 
 
+class _Search:
+    def __init__(self, kernel: Kernel, fails: Callable[[Case], bool]) -> None:
+        self.kernel = kernel
+        self.fails = fails
+        self.best = make_case(kernel)
+        self.passing: set[str] = set()
+
+    def still_fails(self) -> bool:
+        text = print_kernel(self.kernel)
+        if text == self.best.text or text in self.passing:
+            return text == self.best.text
+        try:
+            case = make_case(self.kernel)
+        except Undefined:
+            return False
+        if self.fails(case):
+            self.best = case
+        else:
+            self.passing.add(text)
+        return self.best is case
+
+    def attempt(self, edit: Edit, *, tidy: bool) -> bool:
+        """Keep the edit if the kernel still fails. With `tidy`, what it leaves unread goes too."""
+        undo = _apply(edit)
+        if tidy:
+            undo = _apply(_drop_unread(self.kernel)) + undo
+        if self.still_fails():
+            return True
+        _apply(undo)
+        return False
+
+
 def shrink(kernel: Kernel, fails: Callable[[Case], bool], seconds: float = 60) -> Case:
     """Edit the kernel in place until no edit keeps it failing, or the time is up."""
-    best, deadline = make_case(kernel), time.monotonic() + seconds
-    tried = {best.text}
-    while True:
-        before = best
+    search, deadline = _Search(kernel, fails), time.monotonic() + seconds
+    before = None
+    while search.best.text != before:
+        before = search.best.text
+        tidy = search.attempt([], tidy=True)  # some faults need dead code
         for edit in filter(None, _edits(kernel)):
             if time.monotonic() > deadline:
-                return best
-            undo = _apply(edit)
-            try:
-                case = make_case(kernel)
-            except Undefined:
-                case = None
-            if case and (case.text == best.text or case.text not in tried and fails(case)):
-                best = case
-            else:
-                _apply(undo)
-                tried.add(case and case.text)
-        if best.text == before.text:
-            return best
+                return search.best
+            search.attempt(edit, tidy=tidy)
+    return search.best
