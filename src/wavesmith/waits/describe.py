@@ -43,6 +43,7 @@ class Kind:
         self.events = _events(op, counters)
         self.is_wait = is_wait
         self.is_call = name.startswith(("s_swappc", "s_call"))
+        self.interpolates = "wait_exp" in op.modifiers
         self.awaits = NOTHING
         self.awaits_after = NOTHING  # in the very next instruction
         if name.startswith(_INVALIDATES_AFTER_LOADS):
@@ -57,13 +58,14 @@ class Kind:
         self.is_scalar_access = op.flags & flags.SMEM != 0 and "prefetch" not in name
         # Of the implicit registers, only these can be pending.
         counts_scc = counters.counter_of[events.BARRIER_STATE] >= 0
-        exempt = (EXEC, FLAT_SCRATCH, NULL) if counts_scc else (EXEC, FLAT_SCRATCH, SCC)
+        exempt = (EXEC, FLAT_SCRATCH) if counts_scc else (EXEC, FLAT_SCRATCH, SCC)
         self.reads: list[Source] = [use for use in op.implicit_reads if use.reg not in exempt]
         self.writes = [written for written in op.implicit_writes if written.reg not in exempt]
         if name.startswith(("v_movrel", "v_swaprel", "s_set_gpr_idx_on")):
             self.writes = [Def(V0, A0 - V0)]  # any of them, for all that we know
         elif name.startswith("s_movrel"):
             self.writes = [Def(0, FLAT_SCRATCH + 4)]
+        self.writes_exec = any(written.reg == EXEC for written in op.implicit_writes)
         # A load that keeps half of its destination does not read it.
         is_load = op.flags & flags.VMEM != 0 and not op.flags & flags.ATOMIC
         self.drops_tied = is_load and any(slot.tied >= 0 for slot in op.srcs)
@@ -74,7 +76,7 @@ class Kind:
             or self.writes
             or is_wait
             or self.is_call
-            or "wait_exp" in op.modifiers
+            or self.interpolates
         )
 
 
@@ -144,9 +146,8 @@ class Describer:
 
     def step(self, inst: Inst, kind: Kind) -> Step:
         step = Step(inst.srcs, inst.defs, kind.events)
-        if inst.op.implicit_writes or (inst.defs and EXEC <= inst.defs[0].reg <= EXEC + 1):
-            if any(EXEC <= written.reg <= EXEC + 1 for written in inst.writes()):
-                self.exec_writers.append(step)
+        if kind.writes_exec or (inst.defs and EXEC <= inst.defs[0].reg <= EXEC + 1):
+            self.exec_writers.append(step)
         if kind.is_plain:
             return step
         step.awaits = kind.awaits
@@ -165,7 +166,7 @@ class Describer:
         elif kind.events:
             self._describe_events(inst, step)
             self._describe_memory(inst, kind, step)
-        elif "wait_exp" in inst.op.modifiers:
+        elif kind.interpolates:
             self._describe_interpolation(inst, step)
         return step
 

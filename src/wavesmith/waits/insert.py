@@ -50,6 +50,7 @@ class Plan:
         self.vocabulary = vocabulary_of(target, counters)
         self.describer = Describer(self.vocabulary, scalars_are_constant)
         self.places: list[list[int]] = []
+        self._with_soft_waits: dict[Block, None] = {}
         self._index = {block: index for index, block in enumerate(function.blocks)}
         nodes = [self._node(block) for block in function.blocks]
         self.describer.finish()
@@ -74,7 +75,9 @@ class Plan:
             kind = self.vocabulary.kind(inst.op)
             steps.append(self.describer.step(inst, kind))
             places.append(position)
-            if kind.is_call or kind.awaits_after:
+            if kind.is_wait and SOFT in inst.mods:
+                self._with_soft_waits[block] = None
+            elif kind.is_call or kind.awaits_after:
                 steps.append(self._after(kind.is_call, kind.awaits_after))
                 places.append(position + 1)
         if end < len(block.insts):
@@ -122,7 +125,10 @@ class Plan:
 
     def apply(self) -> None:
         for index, block in enumerate(self.function.blocks):
-            block.insts = self._with_waits(block.insts, self.waits[index], self.places[index])
+            if self.waits[index]:
+                block.insts = self._with_waits(block.insts, self.waits[index], self.places[index])
+        for block in self._with_soft_waits:
+            block.insts = [inst for inst in block.insts if not (inst.mods and SOFT in inst.mods)]
         if self.describer.has_scalar_stores:
             _write_back_scalar_cache(self.function, self.target)
         if self.describer.raised >> events.GDS_SOURCE & 1:
@@ -130,32 +136,28 @@ class Plan:
 
     def _with_waits(self, insts: list[Inst], waits: list[Wait], places: list[int]) -> list[Inst]:
         out: list[Inst] = []
-        written: list[Inst] = []  # the hand-written waits since the last other instruction
+        copied = 0
         taken = 0
-        for position in range(len(insts) + 1):
-            inst = insts[position] if position < len(insts) else None
-            if inst is not None and inst.op.flags & EFFECTS and self._merges(inst):
-                if SOFT not in inst.mods:
-                    written.append(inst)
-                continue
+        while taken < len(waits):
+            start = end = places[waits[taken].position]
+            while start > copied and self._merges(insts[start - 1]):
+                start -= 1
+            while end < len(insts) and self._merges(insts[end]):
+                end += 1
             first = taken
-            while taken < len(waits) and places[waits[taken].position] <= position:
+            while taken < len(waits) and places[waits[taken].position] <= end:
                 taken += 1
-            if first < taken:
-                line = insts[min(position, len(insts) - 1)].line if insts else 0
-                out += self._merged(written, waits[first:taken], line)
-                written = []
-            elif written:
-                out += written
-                written = []
-            if inst is not None:
-                out.append(inst)
-        return out
+            out += insts[copied:start]
+            written = [inst for inst in insts[start:end] if SOFT not in inst.mods]
+            line = insts[min(end, len(insts) - 1)].line if insts else 0
+            out += self._merged(written, waits[first:taken], line)
+            copied = end
+        return out + insts[copied:]
 
     def _merges(self, inst: Inst) -> bool:
         """Whether this is a wait that another can stand in for."""
         waits = self.vocabulary.waits
-        if not self.vocabulary.kind(inst.op).is_wait:
+        if not inst.op.flags & EFFECTS or not self.vocabulary.kind(inst.op).is_wait:
             return False
         return SOFT in inst.mods or not (waits.waits_for_all(inst) or waits.uses_register(inst))
 

@@ -51,7 +51,10 @@ class Graph:
         return 0 if loop is None else loop.depth
 
     def _is_header(self, index: int) -> bool:
-        return any(self.rank[other] >= self.rank[index] for other in self.predecessors[index])
+        for other in self.predecessors[index]:
+            if self.rank[other] >= self.rank[index]:
+                return True
+        return False
 
     def _find_loop(self, header: int) -> Loop:
         """Walk back from the latches, crossing each inner loop in one step."""

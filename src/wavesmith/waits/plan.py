@@ -30,7 +30,7 @@ from wavesmith.errors import Unsupported
 from wavesmith.waits import counters as events
 from wavesmith.waits.counters import Counters
 from wavesmith.waits.loops import Graph, Loop
-from wavesmith.waits.scoreboard import MOST_PLACES, Scoreboard, State, merge
+from wavesmith.waits.scoreboard import MOST_PLACES, Scoreboard, State, join
 from wavesmith.waits.steps import FIRST_EVENT, NOTHING, Node, Wait
 
 _VECTOR_LOADS: Final = events.mask_of(events.VECTOR_LOADS)
@@ -66,7 +66,7 @@ class _Planner:
         self.board = Scoreboard(counters)
         empty: State = {}
         self.exits = [empty] * len(nodes)
-        self.header_entries: dict[int, State] = {}
+        self.header_entries = [empty] * len(nodes)  # stays empty for other nodes
         self.hoisted = [NOTHING] * len(nodes)  # resources to await on the way out
         self.waits: list[list[Wait]] = [[] for _ in nodes]
 
@@ -101,17 +101,15 @@ class _Planner:
         """
         if self.graph.loop_at[index] is None:
             return True
-        return merge(self.header_entries.setdefault(index, {}), state)
+        known = self.header_entries[index]
+        self.header_entries[index] = join(known, state)
+        return self.header_entries[index] is not known
 
     def _entry_state(self, index: int) -> State:
-        predecessors = self.graph.predecessors[index]
-        if self.graph.loop_at[index] is not None:
-            return self.header_entries.setdefault(index, {})
-        if len(predecessors) == 1:
-            return self.exits[predecessors[0]]
-        state: State = {}
-        for predecessor in predecessors:
-            merge(state, self.exits[predecessor])
+        state = self.header_entries[index]
+        if self.graph.loop_at[index] is None:
+            for predecessor in self.graph.predecessors[index]:
+                state = join(state, self.exits[predecessor])
         return state
 
     def _visit(self, index: int) -> State:

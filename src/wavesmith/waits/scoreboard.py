@@ -32,14 +32,19 @@ _FLAT_EVENTS: Final = events.mask_of([events.FLAT_LOAD, events.FLAT_STORE, event
 _NON_FLAT_LOADS: Final = events.mask_of([events.LOAD, events.SAMPLE, events.BVH])
 
 
-def merge(into: State, other: State) -> bool:
-    """Keep the stricter of each pair of entries, and tell whether `into` became stricter."""
-    changed = False
+def join(state: State, other: State) -> State:
+    """The stricter of each pair of entries. That is `state` itself if `other` adds nothing."""
+    if other is state or not other:
+        return state
+    if not state:
+        return other
+    joined = state
     for key, entry in other.items():
-        if entry >> _STAMP_SHIFT > into.get(key, 0) >> _STAMP_SHIFT:
-            into[key] = entry
-            changed = True
-    return changed
+        if entry >> _STAMP_SHIFT > state.get(key, 0) >> _STAMP_SHIFT:
+            if joined is state:
+                joined = state.copy()
+            joined[key] = entry
+    return joined
 
 
 class Scoreboard:
@@ -54,11 +59,16 @@ class Scoreboard:
         self.finished = [0] * size
         self.active = 0  # a bit for each kind of event that may be pending
         self.entries: State = {}
+        self.saved: State | None = None  # the same in another form, if nothing has happened since
         self.kinds = [0] * RESOURCES  # by resource, a bit for each event that has an entry
         self.counts = [NO_WAIT] * size  # what the current step needs, and why
         self.reasons: list[Reason] = []
 
     def load(self, state: State) -> None:
+        """Neither this state nor one from `save` may be changed afterwards."""
+        if state is self.saved:
+            return
+        self.saved = state
         kinds = self.kinds
         for key in self.entries:
             kinds[key >> _EVENT_BITS] = 0
@@ -73,7 +83,10 @@ class Scoreboard:
             self.finished[counter] = 0
 
     def save(self) -> State:
+        if self.saved is not None:
+            return self.saved
         state: State = {}
+        self.saved = state
         if self.active:
             for key, entry in self.entries.items():
                 counter = self.counter_of[key & _EVENT_MASK]
@@ -150,6 +163,7 @@ class Scoreboard:
             pending = self.active & self.events_of[counter]
             if not pending or count > self.longest[counter]:
                 continue
+            self.saved = None
             if count == 0:
                 self.finished[counter] = self.issued[counter]
                 self.active ^= pending
@@ -161,6 +175,7 @@ class Scoreboard:
             counter = self.counter_of[event]
             if counter < 0:
                 continue
+            self.saved = None
             self.issued[counter] += 1
             self.active |= 1 << event
             entry = self.issued[counter] << _STAMP_SHIFT | node << _PLACE_BITS | position
