@@ -119,6 +119,7 @@ SPELLINGS = {
         ("global_atomic_add_u32 v0, v1, v2, s[0:1] th:TH_ATOMIC_RETURN scope:SCOPE_DEV", None),
         ("v_dual_dot2acc_f32_f16 v0, 1.0, v1 :: v_dual_mov_b32 v1, v3", None),
         ("s_barrier_signal -1", None),
+        ("s_getreg_b32 s0, hwreg(HW_REG_STATUS)", "s_getreg_b32 s0, hwreg(HW_REG_WAVE_STATUS)"),
     ],
 }
 

@@ -18,6 +18,8 @@ from wavesmith.isa.parser import parse_inst
 from wavesmith.isa.printer import format_inst
 from wavesmith.isa.target import Target
 
+_OPERAND_FIELDS = ("reg", "size", "bits", "width", "name")
+
 
 class Difference(NamedTuple):
     kind: str
@@ -63,7 +65,10 @@ class Assembled(NamedTuple):
 
 def contents(inst: Inst) -> tuple[object, ...]:
     """All that makes two instructions the same."""
-    operands = [(type(operand), vars(operand)) for operand in [*inst.defs, *inst.srcs]]
+    operands = [
+        (type(operand), *(getattr(operand, name, None) for name in _OPERAND_FIELDS))
+        for operand in [*inst.defs, *inst.srcs]
+    ]
     return inst.op.name, operands, inst.mods
 
 

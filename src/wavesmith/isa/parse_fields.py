@@ -157,7 +157,7 @@ def _modifier_value(reader: OperandReader, name: str, op: MachineOp, mods: dict[
         return _mask(reader, name, op)
     if name in ("mul", "div"):
         text = f"{name}:{reader.number()}"
-        if text not in (*OUTPUT_MODIFIERS, "mul:1", "div:1"):
+        if text not in OUTPUT_MODIFIERS and not text.endswith(":1"):
             raise InputError(f"there is no {text}; there are mul:2, mul:4 and div:2")
         return OUTPUT_MODIFIERS.index(text) if text in OUTPUT_MODIFIERS else 0
     if name == "dpp8":

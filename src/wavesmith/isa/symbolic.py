@@ -64,6 +64,8 @@ class Names:
             number = int(given) if given else number + 1
             self.numbers[prefix + name] = number
             self.names.setdefault(number, prefix + name)
+            if prefix == "HW_REG_":  # gfx1201 also takes its older names
+                self.numbers[prefix + name.removeprefix("WAVE_")] = number
 
     def name(self, number: int) -> str:
         return self.names.get(number) or str(number)
