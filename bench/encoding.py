@@ -17,7 +17,8 @@ from bench.sweep import describe, sweep
 from wavesmith.assembler import assemble
 from wavesmith.codeobject import elf
 from wavesmith.codeobject.reader import CodeObject
-from wavesmith.codeobject.validate import validate_object
+from wavesmith.codeobject.validate import validate_kernels, validate_object
+from wavesmith.isa.target import Target
 
 
 def differences(ours: CodeObject, theirs: CodeObject) -> list[str]:
@@ -51,6 +52,17 @@ def _relocations(code: CodeObject) -> set[tuple]:
     }
 
 
+def llvm_object(text: str, target: Target) -> CodeObject:
+    """What llvm-mc and ld.lld make of the text, given the target's settings and wave size."""
+    settings = [setting[-1] + setting[:-1] for setting in target.id.split(":")[1:]]
+    features = ",".join([f"+wavefrontsize{target.wave_size}", *settings])
+    machine = ["-triple=amdgcn-amd-amdhsa", f"-mcpu={target.name}", f"-mattr={features}"]
+    with tempfile.TemporaryDirectory() as folder:
+        llvm.run("llvm-mc-22", *machine, "-filetype=obj", "-o", "k.o", stdin=text, cwd=Path(folder))
+        llvm.run("ld.lld-22", "-shared", "k.o", "-o", "k.hsaco", cwd=Path(folder))
+        return CodeObject(Path(folder, "k.hsaco").read_bytes())
+
+
 def objdump_faults(code: CodeObject) -> list[str]:
     with tempfile.NamedTemporaryFile(suffix=".hsaco") as file:
         file.write(bytes(code))
@@ -62,7 +74,7 @@ def objdump_faults(code: CodeObject) -> list[str]:
 
 def reassembly_faults(code: CodeObject, text: str) -> list[str]:
     """Both assemblers must make `code` of `text`."""
-    by_llvm = CodeObject(llvm.assemble(text, code.target.name))
+    by_llvm = llvm_object(text, code.target)
     faults = [f"from llvm-mc, {fault}" for fault in differences(code, by_llvm)]
     return faults + [f"from us, {fault}" for fault in differences(code, assemble(text).code())]
 
@@ -79,7 +91,7 @@ def assembler_faults(entry: corpus.Entry) -> list[str]:
         theirs = llvm.assemble(_for_llvm_22(text, code), entry.target)
     else:
         theirs = entry.baseline_object().read_bytes()
-    return differences(code, CodeObject(theirs)) + validate_object(code)
+    return differences(code, CodeObject(theirs)) + validate_kernels(code)
 
 
 def _for_llvm_22(text: str, code: CodeObject) -> str:

@@ -31,6 +31,7 @@ MAX_EXPANDED_CHARACTERS: Final = 200_000_000
 _NO_LINE: Final = Line("", "", "", 0)
 _DIRECTIVE: Final = re.compile(r"\s*(\.\w+)(?![\w.$:])")
 _NAME_AND_REST: Final = re.compile(rf"({NAME})\s*,?\s*(.*)")
+_PLAIN_COUNT: Final = re.compile(r"[1-9][0-9]{0,17}")
 _REPEATS: Final = (".rept", ".rep", ".irp", ".irpc")
 _MACRO_ENDS: Final = (".endm", ".endmacro")
 # The signs of the value for which each numeric condition holds.
@@ -188,22 +189,24 @@ class Expander:
         body = Body(self.take_body(_REPEATS, (".endr",)))
         lines: list[Line] = []
         if name in (".rept", ".rep"):
-            count = self.symbols.constant(rest)
-            if count < 0:
-                raise InputError(f"{name} needs a count of 0 or more, not {count}")
-            if any("\\" in line.text for line in body.lines):
-                self._spend(count, 0)
-                for _ in range(count):
-                    lines += self._substitute(body, {})
-            elif body.lines:
-                self._spend(count * len(body.lines), count * body.size)
-                lines = body.lines * count
+            lines = self._copies(body, self.symbols.constant(rest))
         else:
             parameter, listed = _name_and_rest(name, rest)
             values = split_arguments(listed, self.symbols if self._alternate else None)
             for value in values if name == ".irp" else list("".join(values)):
                 lines += self._substitute(body, {parameter: value})
         self._push(name, lines)
+
+    def _copies(self, body: Body, count: int) -> list[Line]:
+        if count < 0:
+            raise InputError(f".rept needs a count of 0 or more, not {count}")
+        foreseen = count * _least_lines(body.lines)
+        if foreseen > self._lines_left:
+            self._spend(foreseen, 0)
+        if any("\\" in line.text for line in body.lines):
+            return [line for _ in range(count) for line in self._substitute(body, {})]
+        self._spend(count * len(body.lines), count * body.size)
+        return body.lines * count if body.lines else []
 
     def _choose_branch(self, name: str, rest: str) -> None:
         """Skip to the first branch whose condition holds, or to the `.endif`."""
@@ -247,6 +250,22 @@ class Expander:
 def _directive_of(line: Line) -> str:
     match = _DIRECTIVE.match(line.text)
     return match.group(1).lower() if match else ""
+
+
+def _least_lines(lines: list[Line]) -> int:
+    """How many these will become at least, so that nested repeats are refused before they run."""
+    total = 0
+    repeats = [1]
+    for line in lines:
+        directive = _directive_of(line)
+        total += repeats[-1]
+        if directive in _REPEATS or directive in _OPENS_CONDITION or directive == ".macro":
+            count = line.text.strip()[len(directive) :].strip()
+            is_plain = directive == ".rept" and _PLAIN_COUNT.fullmatch(count)
+            repeats.append(min(repeats[-1] * int(count), MAX_EXPANDED_LINES) if is_plain else 0)
+        elif directive in (".endr", ".endif", ".endm", ".endmacro") and len(repeats) > 1:
+            repeats.pop()
+    return total
 
 
 def _name_and_rest(directive: str, text: str) -> tuple[str, str]:

@@ -26,6 +26,7 @@ from wavesmith.isa.target import Target
 _RETURN_ADDRESS: Final = 30  # s[30:31], by the calling convention
 _CALLS: Final = ("s_swappc_b64", "s_call_b64")
 _ENDS: Final = ("s_endpgm", "s_endpgm_saved", "s_endpgm_ordered_ps_done", "s_code_end")
+_JUMPS: Final = ("s_branch", "s_setpc_b64")
 _SPECIAL: Final = frozenset((*_CALLS, *_ENDS, "s_getpc_b64", "s_setpc_b64"))
 _MAX_VISITS_PER_DWORD: Final = 64
 _NOTHING: Final[Known] = {}
@@ -208,7 +209,7 @@ class _Walk:
         if base in _CALLS:
             self.callees[address] = goal
             return
-        conditional = base not in (*_ENDS, "s_branch", "s_setpc_b64") and goal is not None
+        conditional = base not in _JUMPS and goal is not None
         self.exits[address] = [following] if conditional and following != self.end else []
         self.callees.pop(address, None)
         if goal is None:

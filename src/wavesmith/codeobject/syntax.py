@@ -134,6 +134,8 @@ def distance_text(label: str, origin: str, high: bool) -> str:
 
 
 def descriptor_lines(name: str, directives: dict[str, int]) -> list[str]:
+    if '"' in name or "\\" in name:  # llvm-mc reads no escapes in this one directive
+        raise Unsupported(f"assembly cannot spell the kernel name {name!r}")
     fields = [f"\t\t.amdhsa_{key} {value}" for key, value in directives.items()]
     return [f"\t.amdhsa_kernel {symbol_text(name)}", *fields, "\t.end_amdhsa_kernel"]
 

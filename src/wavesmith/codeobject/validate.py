@@ -32,9 +32,20 @@ _REPEATED = {
 
 def validate_object(code: CodeObject) -> list[str]:
     """One message for each broken rule, starting with the kernel's or function's name."""
+    faults = [
+        _at(routine, inst.offset_bytes, fault)
+        for routine in code.routines.values()
+        for inst in routine.insts()
+        for fault in validate(inst, routine.target)
+    ]
+    return faults + validate_kernels(code)
+
+
+def validate_kernels(code: CodeObject) -> list[str]:
+    """The same without the rules about one instruction, some of which are stricter than llc."""
     faults: list[str] = []
     for routine in code.routines.values():
-        faults += [f"{routine.name}+{at:#x}: {fault}" for at, fault in _code_faults(routine)]
+        faults += [_at(routine, offset, fault) for offset, fault in _code_faults(routine)]
     for name, kernel in code.kernels.items():
         usage = _Usage(code.routines[name])
         for rules in (_registers, _metadata, _launch, _scratch, _preload):
@@ -70,25 +81,29 @@ def _registers_of(operands: list[Use] | list[Def]) -> set[int]:
     return {reg for first, size in ranges for reg in range(first, first + size)}
 
 
+def _at(routine: Routine, offset_bytes: int, fault: str) -> str:
+    return f"{routine.name}{routine.section.address + offset_bytes - routine.address:+#x}: {fault}"
+
+
 def _code_faults(routine: Routine) -> Iterator[tuple[int, str]]:
-    """With offsets from the routine's start."""
-    start = routine.address - routine.section.address
-    yield from ((offset - start, why) for offset, why in routine.gaps)
+    yield from routine.gaps
     for block in routine.code.blocks:
-        unextended: set[int] = set()
-        for inst in block.insts:
-            at = inst.offset_bytes - start
-            yield from ((at, fault) for fault in validate(inst, routine.target))
-            if unextended and inst.op.base != "s_sext_i32_i16":
-                if unextended & _registers_of(inst.reads()):
-                    yield at, "the high half from s_getpc_b64 is used without s_sext_i32_i16"
-            if unextended:
-                unextended -= _registers_of(inst.writes())
-            if inst.op.base == "s_getpc_b64" and routine.target.has("getpc_zero_extends"):
-                unextended.add(inst.defs[0].reg + 1)
+        if routine.target.has("getpc_zero_extends"):
+            yield from _unextended_pcs(block.insts)
         last = block.insts[-1] if block.insts else None
         if last and not block.succs and not last.op.flags & BRANCH and not routine.gaps:
-            yield last.offset_bytes - start, "the code runs on past its end"
+            yield last.offset_bytes, "the code runs on past its end"
+
+
+def _unextended_pcs(insts: list[Inst]) -> Iterator[tuple[int, str]]:
+    high_halves: set[int] = set()
+    for inst in insts:
+        if high_halves:
+            if inst.op.base != "s_sext_i32_i16" and high_halves & _registers_of(inst.reads()):
+                yield inst.offset_bytes, "the high half from s_getpc_b64 needs s_sext_i32_i16"
+            high_halves -= _registers_of(inst.writes())
+        if inst.op.base == "s_getpc_b64":
+            high_halves.add(inst.defs[0].reg + 1)
 
 
 def _registers(kernel: KernelInfo, usage: _Usage) -> Iterator[str]:
