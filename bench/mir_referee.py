@@ -19,6 +19,7 @@ from bench import corpus, llvm, mir
 from bench.sweep import describe, group_failures, sweep
 from wavesmith.assembler import assemble
 from wavesmith.codeobject.reader import CodeObject
+from wavesmith.codeobject.routines import Routine
 from wavesmith.errors import Error
 from wavesmith.hazards.flow import ALU_WAIT, immediate
 from wavesmith.hazards.resolve import resolve_hazards
@@ -187,19 +188,23 @@ def _redo(functions: list[Function], target: Target, tally: Counter) -> None:
     _count(_pauses(functions), "3. put back by us", tally)
 
 
-def _load(source: corpus.Entry | Path, stripped: bool) -> CodeObject:
-    if isinstance(source, corpus.Entry):
-        return CodeObject(source.baseline_object().read_bytes()) if stripped else source.compile()
-    data = source.read_bytes()
-    return CodeObject(data) if data.startswith(b"\x7fELF") else assemble(data.decode()).code()
+def _routines(source: corpus.Entry | Path, stripped: bool) -> dict[str, Routine]:
+    if isinstance(source, corpus.Entry) and not stripped:
+        return source.compile().routines
+    data = (source if isinstance(source, Path) else source.baseline_object()).read_bytes()
+    if data.startswith(b"\x7fELF"):
+        return CodeObject(data).routines
+    return assemble(data.decode("utf-8-sig")).routines()
 
 
 def examine(source: corpus.Entry | Path, stripped: bool) -> Report:
     report = Report()
     try:
-        code = _load(source, stripped)
-        target = code.target
-        functions = [routine.code for routine in code.routines.values()]
+        routines = list(_routines(source, stripped).values())
+        if not routines:
+            return Report(failure="there is no code")
+        target = routines[0].target
+        functions = [routine.code for routine in routines]
         if stripped:
             _redo(functions, target, report.tally)
         additions = referee(functions, target)

@@ -47,7 +47,7 @@ class Kind:
         self.awaits = NOTHING
         self.awaits_after = NOTHING  # in the very next instruction
         if name.startswith(_INVALIDATES_AFTER_LOADS):
-            self.awaits = counter_resources(counters, events.LOAD)
+            self.awaits = _counter_resources(counters, events.LOAD)
         elif name.startswith(events.ALWAYS_GDS):
             self.awaits = [FIRST_EVENT + events.GDS]
             self.awaits_after = [FIRST_EVENT + event for event in range(events.EVENTS)]
@@ -103,7 +103,7 @@ def vocabulary_of(target: Target, counters: Counters) -> Vocabulary:
     return vocabulary
 
 
-def counter_resources(counters: Counters, event: int) -> list[int]:
+def _counter_resources(counters: Counters, event: int) -> list[int]:
     """All the kinds of event that share a counter with this one."""
     return [FIRST_EVENT + other for other in counters.counters[counters.counter_of[event]].events]
 

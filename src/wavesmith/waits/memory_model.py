@@ -67,7 +67,6 @@ class _Model:
         # The narrowest scope whose waves may use different first-level caches.
         self.vector_scope = _AGENT
         self.aux_fields: list[tuple[str, int, int]] = []  # name, lowest bit, width
-        self.swizzle_bit = 3
 
 
 _NO_BITS: Final = [NO_MODS] * 4
@@ -120,7 +119,6 @@ def _rdna4() -> _Model:
     model.nontemporal_bits = [{"th": 1}] * 2
     model.vector_scope = _WORKGROUP
     model.aux_fields = [("th", 0, 3), ("scope", 3, 2)]
-    model.swizzle_bit = 6
     return model
 
 
@@ -197,7 +195,7 @@ def order_fence(
 
 
 def order_buffer_access(kind: int, aux: int, target: Target, line: int = 0) -> Sequence:
-    """What the aux operand of a buffer or LDS-DMA intrinsic asks for. See also `is_swizzled`."""
+    """What the aux operand of a buffer or LDS-DMA intrinsic asks for. Swizzling sets no bit."""
     mods: Mods = {}
     for name, low, width in _MODELS[target.name].aux_fields:
         value = aux >> low & (1 << width) - 1
@@ -207,11 +205,6 @@ def order_buffer_access(kind: int, aux: int, target: Target, line: int = 0) -> S
             mods[name] = value
     volatile = kind < UPDATE and aux >> _VOLATILE_BIT & 1 != 0
     return _plain_access(kind, GLOBAL_SPACE, target, volatile, False, line, mods)
-
-
-def is_swizzled(aux: int, target: Target) -> bool:
-    """Whether a buffer access may not be merged with its neighbours. It sets no bit of its own."""
-    return aux >> _MODELS[target.name].swizzle_bit & 1 != 0
 
 
 def stronger(success: str, failure: str) -> str:
