@@ -16,7 +16,7 @@ from bench.sweep import sweep
 from wavesmith.check.classes import PADDING, facts_of
 from wavesmith.check.explain import findings_of
 from wavesmith.check.fault import ERROR, NOTE
-from wavesmith.check.function import Options, check_function
+from wavesmith.check.function import check_function
 from wavesmith.check.unit import Unit, instructions
 from wavesmith.codeobject.reader import CodeObject
 
@@ -34,11 +34,9 @@ def delete_each(unit: Unit, count: int, seed: str):
         if facts_of(inst.op).classes & PADDING
     ]
     for routine, block, inst in random.Random(seed).sample(candidates, min(count, len(candidates))):
-        options = Options(notes=False)
-        options.is_callee = not routine.code.is_kernel
         whole = block.insts
         block.insts = [other for other in whole if other is not inst]
-        faults = check_function(routine.code, routine.target, options)
+        faults = check_function(routine.code, routine.target, unit.options(routine, False))
         block.insts = whole
         errs = any(fault.severity == ERROR for fault in faults)
         yield routine.section.address + inst.offset_bytes, errs

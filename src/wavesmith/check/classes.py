@@ -7,12 +7,12 @@ from __future__ import annotations
 
 from typing import Final
 
-from wavesmith.check.registers import VCC_PAIR, read_by_all, written_by_all
+from wavesmith.check.registers import read_by_all, written_by_all
 from wavesmith.check.spelling import WAIT_OPCODES
 from wavesmith.ir import op as flags
 from wavesmith.ir.core import Inst
 from wavesmith.ir.op import Op
-from wavesmith.ir.operands import EXECZ, M0, VCCZ, Imm, Source, Use
+from wavesmith.ir.operands import EXECZ, M0, V0, VCC, VCCZ, Imm, Source, Use
 from wavesmith.isa import fields
 from wavesmith.waits.counters import ALWAYS_GDS, NO_LDS_MEMORY
 
@@ -35,8 +35,8 @@ MFMA_F64: Final = _bit("mfma_f64")
 CARRY: Final = _bit("carry")
 VA_VDST: Final = _bit("va_vdst")
 PADDING: Final = _bit("padding")  # an s_nop or a wait
-WRITES_SCALAR: Final = _bit("writes_scalar")  # these two are kept for VALU instructions only
-READS_SCALAR: Final = _bit("reads_scalar")
+WRITES_SCALAR: Final = _bit("writes_scalar")
+READS_SCALAR: Final = _bit("reads_scalar")  # kept for VALU instructions only
 LDS_READ: Final = _bit("lds_read")
 LDS_WRITE: Final = _bit("lds_write")
 CACHED_STORE: Final = _bit("cached_store")  # a scalar store that stays in the scalar cache
@@ -131,7 +131,7 @@ class OpFacts:
         self.writes = written_by_all(op.implicit_writes)
         self.is_nop = op.base == "s_nop"
         self.waits = op.base in WAIT_OPCODES or any("wait" in name for name in op.modifiers)
-        self.classes = _by_opcode(op)
+        self.classes = _by_opcode(op) | (WRITES_SCALAR if self.writes else 0)
         self.is_scalar_store = self.classes & SMEM != 0 and "_store_" in op.base
         self.varies = self.waits or self.classes & (MEMORY | SMEM | _HWREG_ACCESS) != 0
         self.high_half = _high_half_bits(op)
@@ -202,14 +202,19 @@ def by_operands(inst: Inst, facts: OpFacts, waits: dict[str, int]) -> int:
     return found
 
 
-def of_valu(inst: Inst, facts: OpFacts, reads_scalar: bool, writes_scalar: bool) -> int:
-    """The further classes of a VALU instruction."""
-    found = WRITES_SCALAR if writes_scalar else 0
-    if reads_scalar:
-        found |= READS_SCALAR
-        for src in inst.srcs:
-            if isinstance(src, Use) and (src.reg == VCCZ or src.reg == EXECZ):
-                found |= _ZERO_FLAG
+def by_registers(inst: Inst, facts: OpFacts) -> int:
+    """The further classes that come from scalar operands, or from writing part of a register."""
+    found = 0
+    for written in inst.defs:
+        if written.reg < V0:
+            found |= WRITES_SCALAR
+            if written.reg <= VCC + 1 and written.reg + written.size > VCC:
+                found |= WHOLE_VCC if written.size > 1 else HALF_VCC
+    if not facts.classes & VALU:
+        return found
+    for src in inst.srcs:
+        if isinstance(src, Use) and src.reg < V0:
+            found |= READS_SCALAR | (_ZERO_FLAG if src.reg == VCCZ or src.reg == EXECZ else 0)
     mods = inst.mods
     if mods and (
         mods.get("op_sel", 0) & facts.high_half
@@ -217,10 +222,6 @@ def of_valu(inst: Inst, facts: OpFacts, reads_scalar: bool, writes_scalar: bool)
     ):
         found |= _PARTIAL
     return found
-
-
-def of_vcc_write(writes: int) -> int:
-    return WHOLE_VCC if writes & VCC_PAIR == VCC_PAIR else HALF_VCC
 
 
 def hardware_register(inst: Inst) -> dict[str, int]:

@@ -10,7 +10,7 @@ from typing import Final
 
 from wavesmith.check import classes
 from wavesmith.check.fault import Fault
-from wavesmith.check.registers import SCALARS, VCC_PAIR, read_by_all, written_by_all
+from wavesmith.check.registers import read_by_all, written_by_all
 from wavesmith.check.spelling import NO_WAITS, waits_of
 from wavesmith.ir.core import Block, Function, Inst
 from wavesmith.ir.operands import Imm
@@ -27,18 +27,13 @@ class Step:
         self.facts = facts
         self.sources = read_by_all(inst.srcs)
         self.results = written_by_all(inst.defs)
-        self.reads = self.sources | facts.reads
+        self.reads = self.sources | facts.reads if facts.reads else self.sources
         self.writes = self.results | facts.writes if facts.writes else self.results
         self.touches = self.reads | self.writes
         self.waits = waits_of(inst, target) if facts.waits else NO_WAITS
-        self.classes = facts.classes
+        self.classes = facts.classes | classes.by_registers(inst, facts)
         if facts.varies:
             self.classes |= classes.by_operands(inst, facts, self.waits)
-        scalars = self.writes & SCALARS
-        if self.classes & classes.VALU:
-            self.classes |= classes.of_valu(inst, facts, self.sources & SCALARS != 0, scalars != 0)
-        if scalars and scalars & VCC_PAIR:
-            self.classes |= classes.of_vcc_write(scalars)
         self.states = 1  # the wait states that it supplies
         if facts.is_nop and isinstance(inst.srcs[0], Imm):
             self.states += inst.srcs[0].bits & 15

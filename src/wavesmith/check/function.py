@@ -11,10 +11,11 @@ from wavesmith.check import rewrites
 from wavesmith.check.distances import Margins, check_distances
 from wavesmith.check.fault import ERROR, Fault
 from wavesmith.check.flow import Flow
-from wavesmith.check.interlocks import check_interlocks, check_partial_forwarding
+from wavesmith.check.forwarding import check_forwarding
+from wavesmith.check.interlocks import check_interlocks
 from wavesmith.check.memory import memory_effects, memory_model
 from wavesmith.check.notes import Notes
-from wavesmith.check.special import applies, check_special
+from wavesmith.check.special import check_special
 from wavesmith.check.waits import Waits
 from wavesmith.hazards.rules import SPECIAL
 from wavesmith.ir.core import Function, Inst
@@ -26,6 +27,7 @@ class Options:
         self.notes = notes
         self.adopt = adopt  # see `check.notes`
         self.is_callee = False
+        self.tail_calls: set[Inst] = set()  # jumps that leave the function, but do not return
         self.shares_lds = True  # False if a workgroup is known to be one wave
         self.allowed: dict[Inst, list[str]] = {}  # kinds of fault that the author accepts
 
@@ -65,7 +67,7 @@ def check_hazards(function: Function, target: Target) -> list[Fault]:
 
 def _memory_waits(flow: Flow, options: Options) -> Waits:
     model = memory_model(flow.target.name)
-    effects = memory_effects(flow, model, options.shares_lds)
+    effects = memory_effects(flow, model, options.shares_lds, options.tail_calls)
     return Waits(flow, model, effects, options.excused(flow, "missing-wait"))
 
 
@@ -80,10 +82,10 @@ class _Hazards:
         self.faults = check_distances(flow, self.margins, excused)
         self.faults += check_special(flow, self.margins)
         self.faults += check_interlocks(flow, self.needed, excused)
-        if applies("partial-forwarding", flow.target):
-            self.faults += check_partial_forwarding(flow, self.needed)
+        if SPECIAL["partial-forwarding"].concerns(flow.target):
+            self.faults += check_forwarding(flow, self.needed, excused)
         for rule in ("mask-rewrite", "sgpr-rewrite"):
-            if applies(rule, flow.target):
+            if SPECIAL[rule].concerns(flow.target):
                 effects = rewrites.rewrite_effects(flow, rule == "mask-rewrite")
                 self.rewrites = Waits(flow, rewrites.MODEL, effects, excused, SPECIAL[rule].source)
                 self.faults += self.rewrites.faults()

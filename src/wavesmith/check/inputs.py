@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -62,22 +63,31 @@ def check(
     """
     reader = Reader(target, include_dirs, defines, wave_size)
     if isinstance(source, CodeObject):
-        return findings_of(reader.code_object(source, ""), notes)
+        with working_on(""):
+            return findings_of(reader.code_object(source, ""), notes)
     contents, file = read_source(source)
-    with naming(file):
+    with working_on(file):
         if isinstance(contents, str):
             return findings_of(reader.assembly(contents, file), notes)
         return _check_binary(contents, file, reader, notes)
 
 
 @contextmanager
-def naming(file: str) -> Iterator[None]:
-    """Errors that name no file are about this one."""
+def working_on(file: str) -> Iterator[None]:
+    """Errors that name no file are about this one.
+
+    The cycle collector rests meanwhile: it would scan the growing code over and over.
+    """
+    was_collecting = gc.isenabled()
+    gc.disable()
     try:
         yield
     except Error as error:
         error.file = error.file or file
         raise
+    finally:
+        if was_collecting:
+            gc.enable()
 
 
 def read_source(source: Source) -> tuple[str | bytes, str]:
@@ -101,6 +111,7 @@ def _check_binary(data: bytes, file: str, reader: Reader, notes: bool) -> list[F
         if reader.processor not in label:
             continue
         checked += 1
+        gc.collect(0)  # a library may hold thousands of entries
         name = f"{file}({label})"
         try:
             found += findings_of(Unit(CodeObject(contents), name), notes)

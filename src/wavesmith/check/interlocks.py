@@ -11,15 +11,12 @@ from typing import Final
 from wavesmith.check import classes
 from wavesmith.check.fault import Fault
 from wavesmith.check.flow import Flow
-from wavesmith.check.pairs import Matcher
-from wavesmith.check.registers import EXEC_PAIR, VECTORS, describe, lowest
+from wavesmith.check.pairs import Matcher, reads_other_half
+from wavesmith.check.registers import VECTORS, describe, lowest
 from wavesmith.hazards import rules
 
 _VALUS_IN_FLIGHT: Final = 15  # the largest count that va_vdst holds
-_NO_WAIT_PASSED: Final = -1
-# The gaps of the partial forwarding hazard, in VALU instructions.
-_BETWEEN_WRITES: Final = 2
-_SINCE_WRITES: Final = 4
+NO_WAIT_PASSED: Final = -1
 
 
 def check_interlocks(flow: Flow, needed: set[tuple[int, str]], excused: set[int]) -> list[Fault]:
@@ -30,11 +27,11 @@ def check_interlocks(flow: Flow, needed: set[tuple[int, str]], excused: set[int]
             walk = _Walk(flow, row, needed)
             for origin in flow.having(walk.matcher.first):
                 walk.start_at(origin)
-            faults += _first_faults(walk.found, excused)
+            faults += first_faults(walk.found, excused)
     return faults
 
 
-def _first_faults(found: list[tuple[list[int], Fault]], excused: set[int]) -> list[Fault]:
+def first_faults(found: list[tuple[list[int], Fault]], excused: set[int]) -> list[Fault]:
     """Leave out the faults whose paths pass the mend of another."""
     faults: list[Fault] = []
     mended: set[int] = set()
@@ -64,7 +61,7 @@ class _Walk:
     def start_at(self, origin: int) -> None:
         steps = self.flow.steps
         # Each visit: a position, what is left of each limit, the wait passed, the visit before.
-        visits = [(origin, self.limits, _NO_WAIT_PASSED, -1)]
+        visits = [(origin, self.limits, NO_WAIT_PASSED, -1)]
         seen: set[tuple[int, int, tuple[int, ...]]] = set()
         for number, (last, left_before, wait_before, _) in enumerate(visits):
             for position in self.flow.after(last):
@@ -74,12 +71,14 @@ class _Walk:
                         continue
                     seen.add((position, wait, tuple(left)))
                 if step.classes & self.wait:
-                    if wait != _NO_WAIT_PASSED:
+                    if wait != NO_WAIT_PASSED:
                         continue
                     wait = position
                 if step.classes & self.matcher.second:
                     shared = self.matcher.shared(steps[origin], step)
-                    if shared and wait != _NO_WAIT_PASSED:
+                    if shared and self.row.pair.second_part == rules.SOURCES:
+                        shared = 0 if reads_other_half(steps[origin], step) else shared
+                    if shared and wait != NO_WAIT_PASSED:
                         self.needed.add((wait, self.row.remedy))
                     elif shared:
                         self._record(visits, number, position, shared)
@@ -114,53 +113,3 @@ class _Walk:
         if allowed is None or any(each & classes.BITS["trans"] for each in found):
             return False
         return allowed <= len([each for each in found[1:] if each & classes.VALU])
-
-
-def check_partial_forwarding(flow: Flow, needed: set[tuple[int, str]]) -> list[Fault]:
-    """A VALU must not read two VGPRs that were just written either side of a change to EXEC."""
-    found: list[tuple[list[int], Fault]] = []
-    for origin in flow.having(classes.VALU):
-        if flow.steps[origin].results & VECTORS:
-            _follow_write(flow, origin, needed, found)
-    return _first_faults(found, set())
-
-
-def _follow_write(
-    flow: Flow, origin: int, needed: set[tuple[int, str]], found: list[tuple[list[int], Fault]]
-) -> None:
-    # A path, the first write's registers, the second's (0 before EXEC changes, then -1 until it
-    # comes), the VALUs since the later of the two, and the wait passed.
-    work = [([origin], flow.steps[origin].results & VECTORS, 0, 0, _NO_WAIT_PASSED)]
-    seen: set[tuple[int, int, int, int, int]] = set()
-    while work:
-        trail, early, late, valus, wait = work.pop()
-        if (trail[-1], early, late, valus, wait) in seen:
-            continue
-        seen.add((trail[-1], early, late, valus, wait))
-        for position in flow.after(trail[-1]):
-            step, path = flow.steps[position], [*trail, position]
-            if step.classes & classes.VA_VDST:
-                if wait == _NO_WAIT_PASSED:
-                    work.append((path, early, late, valus, position))
-            elif step.classes & classes.VALU:
-                if late > 0 and step.sources & early and step.sources & late:
-                    if wait != _NO_WAIT_PASSED:
-                        needed.add((wait, "va_vdst"))
-                    else:
-                        found.append((path, _forwarding_fault(flow, path, early & step.sources)))
-                left = early & ~step.results
-                if left and late < 0 and step.results & VECTORS:
-                    work.append((path, left, step.results & VECTORS, 0, wait))
-                if left and valus < (_SINCE_WRITES if late > 0 else _BETWEEN_WRITES):
-                    work.append((path, left, late, valus + 1, wait))
-            elif not step.classes & classes.MEMORY:
-                changes = not late and step.classes & classes.SALU and step.writes & EXEC_PAIR
-                work.append((path, early, -1 if changes else late, valus, wait))
-
-
-def _forwarding_fault(flow: Flow, path: list[int], early: int) -> Fault:
-    reason = f"reads a VGPR from after a change to exec and {describe(early)} from before it, from"
-    fault = flow.fault("hazard", path, reason)
-    fault.source = rules.SPECIAL["partial-forwarding"].source
-    fault.waits = {"va_vdst": 0}
-    return fault

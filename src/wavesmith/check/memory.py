@@ -2,7 +2,7 @@
 
 The sets are sets of registers, with two additions. Numbers that no register has stand for what an
 operation does to memory. And the registers come again at higher positions: for the sources that an
-export has yet to read, and for each kind of load, since loads of one kind may share a destination.
+export has yet to read, and for each kind of load (see `check.loads`).
 """
 
 from __future__ import annotations
@@ -12,8 +12,10 @@ from typing import Final
 from wavesmith.check import classes
 from wavesmith.check.flow import Flow, Step
 from wavesmith.check.inflight import Effect, Model, Queue
+from wavesmith.check.loads import any_destination, destination
 from wavesmith.check.registers import EXEC_PAIR, SCALARS, VECTORS, lowest, read_by
 from wavesmith.ir import op as flags
+from wavesmith.ir.core import Inst
 from wavesmith.ir.op import Op
 from wavesmith.ir.operands import REGISTERS, SCC, Imm
 from wavesmith.waits import counters as events
@@ -34,23 +36,11 @@ _OTHER_ACCESS: Final = 1 << 137
 _ANY_ACCESS: Final = _ORDINARY_LOAD | _LDS_LOAD | _OTHER_ACCESS
 
 SOURCES_AT: Final = REGISTERS
-_FIRST_KIND_AT: Final = 2 * REGISTERS
-# The kinds of load: three events, then LDS loads into either half of a register, then all others.
-_VECTOR_KINDS: Final = [events.LOAD, events.SAMPLE, events.BVH]
-_LOW_HALF: Final = 3
-_HIGH_HALF: Final = 4
-_OTHER_KIND: Final = 5
 _COHERENT: Final = ["glc", "dlc", "sc0", "sc1", "scope"]
 _NOT_SHARED: Final = flags.SCRATCH | flags.LDS_DMA
 _STORE_COUNTERS: Final = ("vscnt", "storecnt")
-_ORDERED_BY_WAITS: Final = (
-    "s_icache_inv",
-    "s_sleep",
-    "s_wakeup",
-    "s_trap",
-    "s_sethalt",
-    "s_barrier",
-)
+# Scalar instructions that no counter counts, but that a wait before them may be meant for.
+_SYNCHRONISING: Final = ("s_barrier", "s_icache_inv", "s_sleep", "s_wakeup", "s_trap", "s_sethalt")
 
 
 class MemoryModel(Model):
@@ -78,24 +68,10 @@ class MemoryModel(Model):
 
 
 def _left_by_caller(counter: events.Counter) -> int:
-    held = _OTHER_ACCESS
+    loaded = SCALARS if events.SCALAR in counter.events else 0
     for event in counter.events:
-        if event in (*_VECTOR_KINDS, events.LDS, events.LDS_DIRECT):
-            kind = _VECTOR_KINDS.index(event) if event in _VECTOR_KINDS else _OTHER_KIND
-            held |= VECTORS | _as_kind(VECTORS, kind) | UNDRAINED
-        elif event == events.SCALAR:
-            held |= SCALARS | UNDRAINED
-    return held
-
-
-def _kind_of(op: Op, event: int) -> int:
-    if event == events.LDS and "_d16" in op.base:
-        return _HIGH_HALF if op.base.endswith("_hi") else _LOW_HALF
-    return _VECTOR_KINDS.index(event) if event in _VECTOR_KINDS else _OTHER_KIND
-
-
-def _as_kind(registers: int, kind: int) -> int:
-    return registers << (_FIRST_KIND_AT + REGISTERS * kind)
+        loaded |= any_destination(event)
+    return _OTHER_ACCESS | (loaded | UNDRAINED if loaded else 0)
 
 
 _MODELS: Final[dict[str, MemoryModel]] = {}
@@ -139,7 +115,9 @@ def events_of(step: Step) -> list[int]:
     return found
 
 
-def memory_effects(flow: Flow, model: MemoryModel, shares_lds: bool) -> list[Effect]:
+def memory_effects(
+    flow: Flow, model: MemoryModel, shares_lds: bool, tail_calls: set[Inst]
+) -> list[Effect]:
     """`shares_lds` is False if a workgroup is known to be one wave."""
     builder = _Builder(flow, model)
     effects = [builder.effect(step) for step in flow.steps]
@@ -151,7 +129,7 @@ def memory_effects(flow: Flow, model: MemoryModel, shares_lds: bool) -> list[Eff
         if effect.calls or flow.leaves(position):
             effect.plain = False
             effect.orders = _ANY_ACCESS
-        if flow.leaves(position):
+        if flow.leaves(position) and flow.steps[position].inst not in tail_calls:
             effect.needs |= UNDRAINED
     return effects
 
@@ -168,11 +146,11 @@ class _Builder:
 
     def __init__(self, flow: Flow, model: MemoryModel) -> None:
         self.model = model
-        self.guards_sources = any(
-            step.inst.op.flags & flags.EXPORT or events.GDS_SOURCE in events_of(step)
-            for step in flow.steps
-            if step.classes & classes.MEMORY
-        )
+        self.guards_sources = False
+        for position in flow.having(classes.MEMORY):
+            raised = events_of(flow.steps[position])
+            if raised and raised[-1] in events.SOURCE_EVENTS:
+                self.guards_sources = True
         self.indexing = False
         self.skipping = False
 
@@ -210,7 +188,7 @@ class _Builder:
             if op.base.startswith("s_set_gpr_idx"):
                 self.indexing = op.base == "s_set_gpr_idx_on"
         raised = events_of(step)
-        if not raised and step.classes & classes.SALU and not op.base.startswith(_ORDERED_BY_WAITS):
+        if not raised and step.classes & classes.SALU and not op.base.startswith(_SYNCHRONISING):
             return
         effect.plain = False
         access = _access(step)
@@ -221,12 +199,7 @@ class _Builder:
         elif raised:
             effect.holds = self._holds(step, raised, access)
             effect.issues = not self.skipping
-            effect.needs = self._needs(step, raised[0])
-            if (
-                step.classes & (classes.LDS_READ | classes.LDS_WRITE)
-                and not op.flags & flags.LDS_DMA
-            ):
-                effect.risks = FILLS_LDS
+            self._add_needs(step, raised[0], effect)
 
     def _holds(self, step: Step, raised: list[int], access: int) -> list[tuple[int, int]]:
         holds: list[tuple[int, int]] = []
@@ -242,37 +215,34 @@ class _Builder:
             holds.append((queue, held))
         return holds
 
-    def _needs(self, step: Step, event: int) -> int:
+    def _add_needs(self, step: Step, event: int, effect: Effect) -> None:
         op = step.inst.op
-        needs = step.touches
-        kind = _kind_of(op, event)
-        if kind == _LOW_HALF or kind == _HIGH_HALF:
-            needs = _needs_of_load(step, _LOW_HALF + _HIGH_HALF - kind)
-        elif kind != _OTHER_KIND and self.model.table.loads_write_in_order:
-            needs = _needs_of_load(step, kind)
+        if step.results:
+            written = destination(step.inst, event)
+            if written.from_lds or (written.may_share and self.model.table.loads_write_in_order):
+                effect.needs = _really_read(step) | written.clashes
+                effect.risks = written.doubts
         if op.flags & flags.VMEM and op.flags & flags.STORES and not op.flags & _NOT_SHARED:
-            needs |= WRITEBACK
-        return needs | IN_GDS if step.classes & classes.GWS else needs
+            effect.needs |= WRITEBACK
+        if step.classes & (classes.LDS_READ | classes.LDS_WRITE) and not op.flags & flags.LDS_DMA:
+            effect.risks |= FILLS_LDS
+        if step.classes & classes.GWS:
+            effect.needs |= IN_GDS
 
 
-def _needs_of_load(step: Step, harmless: int) -> int:
-    """For a load that may share its destination with pending ones of the kind `harmless`."""
+def _really_read(step: Step) -> int:
+    """A load into half a register has the register as a tied source, but never reads it."""
     inst = step.inst
-    needs = step.reads
-    if step.sources & step.results and not inst.op.flags & flags.ATOMIC:
-        # A load into half a register has the register as a tied source, but never reads it.
-        needs = step.facts.reads
-        for index, slot in enumerate(inst.op.srcs):
-            needs |= 0 if slot.tied >= 0 else read_by(inst.srcs[index])
-    for kind in range(_OTHER_KIND + 1):
-        needs |= 0 if kind == harmless else _as_kind(step.results, kind)
-    return needs
+    if not step.sources & step.results or inst.op.flags & flags.ATOMIC:
+        return step.reads
+    reads = step.facts.reads
+    for index, slot in enumerate(inst.op.srcs):
+        reads |= 0 if slot.tied >= 0 else read_by(inst.srcs[index])
+    return reads
 
 
 def _held_by(step: Step, event: int) -> int:
-    held = step.results
-    if held & VECTORS:
-        held |= _as_kind(held, _kind_of(step.inst.op, event))
+    held = destination(step.inst, event).held if step.results else 0
     if event == events.LDS or event == events.FLAT_LDS:
         held |= READS_LDS if step.classes & classes.LDS_READ else 0
         held |= WRITES_LDS if step.classes & classes.LDS_WRITE else 0

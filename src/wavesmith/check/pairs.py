@@ -7,6 +7,7 @@ from wavesmith.check.flow import Step
 from wavesmith.check.registers import SCALARS, between, describe, read_by
 from wavesmith.hazards import rules
 from wavesmith.hazards.matrix import Timing
+from wavesmith.isa.layout import machine
 
 
 class Matcher:
@@ -75,6 +76,20 @@ def part_of(step: Step, part: int) -> int:
         if index != accumulator:
             factors |= read_by(src)
     return factors
+
+
+def reads_other_half(first: Step, second: Step) -> bool:
+    """Whether the first writes half a register, and the second reads only the other half of it."""
+    half = machine(first.inst.op).layout.defs[0].half
+    if not half:
+        return False
+    high = first.inst.mods.get("op_sel", 0) & half != 0
+    selected = second.inst.mods.get("op_sel", 0)
+    for index, operand in enumerate(machine(second.inst.op).layout.srcs):
+        if read_by(second.inst.srcs[index]) & first.results:
+            if not operand.half or (selected & operand.half != 0) == high:
+                return False
+    return True
 
 
 def _accumulator_index(step: Step) -> int:

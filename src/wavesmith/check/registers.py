@@ -24,7 +24,8 @@ from wavesmith.ir.operands import (
 _NAMES: Final = {M0: "m0", SCC: "scc", VCC: "vcc", VCC + 1: "vcc_hi"}
 _NAMES.update({EXEC: "exec", EXEC + 1: "exec_hi"})
 _FILES: Final = ((A0, "a"), (V0, "v"), (TTMP0, "ttmp"), (0, "s"))
-_SPANS: Final[dict[int, int]] = {}
+_LARGEST_OPERAND: Final = 32
+_SPANS: Final = [-1] * (REGISTERS * (_LARGEST_OPERAND + 1))  # filled as they are asked for
 
 
 def between(low: int, high: int) -> int:
@@ -41,8 +42,8 @@ ALL: Final = SCALARS | VECTORS | 1 << SCC
 def span(reg: int, size: int) -> int:
     """The registers that an operand names. Constants that are spelt as registers name none."""
     key = size * REGISTERS + reg
-    found = _SPANS.get(key, -1)
-    if found < 0:
+    found = _SPANS[key]
+    if found == -1:
         found = 0 if reg == NULL else between(reg, reg + size) & ALL
         found = _SPANS[key] = VCC_PAIR if reg == VCCZ else EXEC_PAIR if reg == EXECZ else found
     return found
@@ -56,11 +57,13 @@ def read_by_all(srcs: list[Source]) -> int:
     found = 0
     for src in srcs:
         if isinstance(src, Use):
-            found |= span(src.reg, src.size)
+            found = found | span(src.reg, src.size) if found else span(src.reg, src.size)
     return found
 
 
 def written_by_all(defs: list[Def]) -> int:
+    if len(defs) == 1:
+        return span(defs[0].reg, defs[0].size)
     found = 0
     for written in defs:
         found |= span(written.reg, written.size)

@@ -28,9 +28,10 @@ def finding_text(finding: Finding) -> str:
         lines[0] += f" in {finding.kernel}"
     if finding.severity != NOTE:
         numbers = [_number(place, finding.file) for place in finding.trail]
+        texts = {place: " ".join(place.text.split()) for place in finding.trail}
         for number, place in zip(numbers, finding.trail, strict=True):
-            text = " ".join(place.text.split())
-            lines.append(f"  {number:>{max(map(len, numbers))}} | {text:<44}  <- {place.role}")
+            text = texts[place].ljust(max(map(len, texts.values())))
+            lines.append(f"  {number:>{max(map(len, numbers))}} | {text}  <- {place.role}")
     return "".join(printable(line) + "\n" for line in lines)
 
 

@@ -20,7 +20,7 @@ _BUDGET_PER_STEP: Final = 200
 
 class Slack:
     def __init__(self, flow: Flow, model: Model, effects: list[Effect], trace: Trace) -> None:
-        self.steps = flow.steps
+        self.flow = flow
         self.model = model
         self.effects = effects
         self.before_wait = trace.before_wait
@@ -63,19 +63,18 @@ class Slack:
     def _travel(self, start: int, index: int, age: int, ghosts: list[int], cautious: bool) -> int:
         """How many of the ghosts, from the youngest, nothing runs into."""
         safe = len(ghosts)
-        seen: dict[int, tuple[int, int]] = {}
-        # A position that has been passed, the age of the youngest ghost, and how many are left.
-        work = [(start, age, safe)]
+        # By block: the least age, the most ghosts and all that they held, on entering it so far.
+        seen: dict[int, tuple[int, int, int]] = {}
+        work = [(start, age, ghosts)]  # a position that has been passed, and the youngest's age
         while work and safe:
-            position, age, alive = work.pop()
-            alive = min(alive, safe)
-            step = self.steps[position]
-            for successor in step.successors if step.ends_block else [position + 1]:
-                age_then, alive_then = seen.get(successor, (NO_WAIT, 0))
-                if age < age_then or alive > alive_then:
-                    seen[successor] = (age, alive)
-                    met = self._cross(successor, index, age, ghosts[:alive], cautious, work)
-                    safe = min(safe, met)
+            position, age, ghosts = work.pop()
+            ghosts = ghosts[:safe]
+            held = union(ghosts)
+            for successor in self.flow.after(position):
+                age_then, count_then, held_then = seen.get(successor, (NO_WAIT, 0, 0))
+                if age < age_then or len(ghosts) > count_then or held & ~held_then:
+                    seen[successor] = (age, len(ghosts), held | held_then)
+                    safe = min(safe, self._cross(successor, index, age, ghosts, cautious, work))
         return safe
 
     def _cross(
@@ -85,7 +84,7 @@ class Slack:
         age: int,
         ghosts: list[int],
         cautious: bool,
-        work: list[tuple[int, int, int]],
+        work: list[tuple[int, int, list[int]]],
     ) -> int:
         """Go to the end of the block. Returns the youngest ghost that was met, or NO_WAIT."""
         queue = self.model.queues[index]
@@ -124,8 +123,8 @@ class Slack:
             if alive < len(ghosts):
                 ghosts = ghosts[:alive]
                 held = union(ghosts)
-            if self.steps[position].ends_block:
-                work.append((position, age, alive))
+            if self.flow.steps[position].ends_block:
+                work.append((position, age, ghosts))
                 return met
             position += 1
 

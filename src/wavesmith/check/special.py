@@ -11,21 +11,15 @@ from wavesmith.check.inflight import union
 from wavesmith.check.registers import describe, read_by
 from wavesmith.hazards.rules import SPECIAL
 from wavesmith.ir.operands import A0, V0, Use
-from wavesmith.isa.target import Target
-
-
-def applies(name: str, target: Target) -> bool:
-    rule = SPECIAL[name]
-    return target.name in rule.targets and rule.wave_size in (0, target.wave_size)
 
 
 def check_special(flow: Flow, margins: Margins) -> list[Fault]:
     faults = _check_scalar_stores(flow) + _check_gws(flow, margins)
-    if applies("xnack-clause", flow.target) and flow.target.xnack_replay:
+    if SPECIAL["xnack-clause"].concerns(flow.target) and flow.target.xnack_replay:
         faults += check_clauses(flow, margins)
-    if applies("stale-vccz", flow.target):
+    if SPECIAL["stale-vccz"].concerns(flow.target):
         faults += _check_vccz(flow)
-    if applies("shift64-amount", flow.target):
+    if SPECIAL["shift64-amount"].concerns(flow.target):
         faults += _check_shifts(flow)
     return faults
 

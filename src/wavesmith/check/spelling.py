@@ -15,6 +15,10 @@ from wavesmith.waits.counters import ACCEPTED
 NO_WAITS: Final[dict[str, int]] = {}
 ALU_COUNTERS: Final = fields.DEPCTR.limits
 
+_LIMITS: Final = {
+    name: {counter.name: counter.maximum for counter in table.counters} | ALU_COUNTERS
+    for name, table in ACCEPTED.items()
+}
 _PACKINGS: Final = {
     "s_waitcnt_depctr": fields.DEPCTR,
     "s_wait_loadcnt_dscnt": fields.LOADCNT_DSCNT,
@@ -43,8 +47,7 @@ def waits_for_everything(inst: Inst, target: Target) -> bool:
 
 def waits_of(inst: Inst, target: Target) -> dict[str, int]:
     """The counters that the instruction waits for. A counter at its maximum is left out."""
-    limits = {counter.name: counter.maximum for counter in ACCEPTED[target.name].counters}
-    limits.update(ALU_COUNTERS)
+    limits = _LIMITS[target.name]
     if waits_for_everything(inst, target):
         return dict.fromkeys(limits, 0)
     return {name: n for name, n in _counts(inst, target).items() if n < limits[name]}

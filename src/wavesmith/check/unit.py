@@ -22,6 +22,7 @@ class Unit:
         self.file = file
         self.assembly = assembly
         self.routines = list((assembly.routines() if assembly else code.routines).values())
+        self.callees = {callee for routine in self.routines for callee in routine.calls.values()}
         self.allowances = Allowances(text, file)
 
     def statement(self, routine: Routine, offset_bytes: int) -> Statement | None:
@@ -30,21 +31,28 @@ class Unit:
 
     def faults(self, notes: bool = True, adopt: bool = False) -> list[tuple[Routine, Fault]]:
         """In address order. See `check.notes` for `adopt`."""
-        called = {callee for routine in self.routines for callee in routine.calls.values()}
         shared = self._shared_addresses() if notes else set()
         broken = {routine for routine, _, _ in self._all_gaps()}
         found: dict[tuple[int, str], tuple[Routine, Fault]] = {}
         for routine in self.routines:
             # A path that we could not follow may need any wait.
-            options = Options(notes and routine not in broken, adopt)
-            options.is_callee = routine in called or _returns(routine)
-            options.shares_lds = self._has_several_waves(routine)
-            options.allowed = self._allowed(routine)
+            options = self.options(routine, notes and routine not in broken, adopt)
             for fault in check_function(routine.code, routine.target, options):
                 address = routine.section.address + fault.inst.offset_bytes
                 if fault.severity != NOTE or self._takes_notes(address, shared):
                     found.setdefault((address, fault.kind), (routine, fault))
         return [found[key] for key in sorted(found)]
+
+    def options(self, routine: Routine, notes: bool, adopt: bool = False) -> Options:
+        options = Options(notes, adopt)
+        options.is_callee = routine in self.callees or _returns(routine)
+        options.tail_calls = set(routine.calls)
+        kernel = self.code.kernels.get(routine.name)
+        options.shares_lds = kernel is None or kernel.max_group_size > kernel.wave_size
+        for inst in instructions(routine) if self.assembly else []:
+            if kinds := self._kinds(routine, inst.offset_bytes):
+                options.allowed[inst] = kinds
+        return options
 
     def gaps(self) -> list[tuple[Routine, int, str]]:
         """Where we could not go on, and why."""
@@ -62,17 +70,6 @@ class Unit:
     def _kinds(self, routine: Routine, offset_bytes: int) -> list[str]:
         statement = self.statement(routine, offset_bytes)
         return self.allowances.of(statement) if statement else []
-
-    def _has_several_waves(self, routine: Routine) -> bool:
-        kernel = self.code.kernels.get(routine.name)
-        return kernel is None or kernel.max_group_size > kernel.wave_size
-
-    def _allowed(self, routine: Routine) -> dict[Inst, list[str]]:
-        allowed: dict[Inst, list[str]] = {}
-        for inst in instructions(routine) if self.assembly else []:
-            if kinds := self._kinds(routine, inst.offset_bytes):
-                allowed[inst] = kinds
-        return allowed
 
     def _shared_addresses(self) -> set[int]:
         seen: set[int] = set()

@@ -80,6 +80,8 @@ class Waits:
         if not conflict.certain:
             if step.classes & classes.BARRIER:
                 return "barrier", "lets other waves use LDS that may still be in use by"
+            if registers and step.classes & classes.MEMORY:
+                return "disputed-hazard", f"overwrites {describe(registers)}, yet to be written by"
             if registers:
                 return "indexed-register", f"may reach {describe(registers)}, yet to be written by"
             return "lds-dma", "may use LDS that is yet to be written by"

@@ -10,12 +10,13 @@ Checker:  check.inputs.check
 
 from __future__ import annotations
 
+import gc
 from typing import Final
 
 from wavesmith.check.explain import findings_of
 from wavesmith.check.fault import NEEDLESS
 from wavesmith.check.finding import Finding
-from wavesmith.check.inputs import Reader, Source, naming, read_source
+from wavesmith.check.inputs import Reader, Source, read_source, working_on
 from wavesmith.check.unit import Unit
 from wavesmith.codeobject.bundle import find_code_objects
 from wavesmith.codeobject.listing import FIXED_DISTANCE
@@ -51,7 +52,7 @@ def fix(
     """The arguments are those of `check`. Raises Unsupported if the code cannot safely move."""
     reader = Reader(target, include_dirs, defines, wave_size)
     contents, file = read_source(source)
-    with naming(file):
+    with working_on(file):
         if isinstance(contents, bytes):
             return _fix_object(contents, file, reader, tighten)
         session = _Session(contents, file, reader)
@@ -90,6 +91,7 @@ class _Session:
         self.remaining = findings_of(self.unit, notes=False) if faults or self.unit.gaps() else []
 
     def _assemble(self) -> None:
+        gc.collect(1)  # the blocks of the round before refer to each other
         try:
             self.unit = self.reader.assembly(str(self.text), self.file)
         except Error as error:
