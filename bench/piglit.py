@@ -22,7 +22,6 @@ from wavesmith.emulator.arguments import explicit_parameters
 from wavesmith.emulator.launch import Local, run
 
 REQUIRED_SHARE = 0.97
-MAX_STEPS = 1_000_000
 UNWRITTEN = 0xCD  # fills a buffer that is only an output
 
 BUILDERS = {
@@ -95,7 +94,7 @@ def _some_group(grid):
     return group
 
 
-def examine(entry, sides, pattern, perturb):
+def examine(entry, sides, pattern, **options):
     """For each subtest: its name, and by side why it fails."""
     tests = parse_subtests(entry.beside(".test").read_text("utf-8"))
     tests = [test for test in tests if re.search(pattern, test.name)]
@@ -106,7 +105,7 @@ def examine(entry, sides, pattern, perturb):
         except Exception as error:
             code, problem = None, describe(error)
         for test, (_, by_side) in zip(tests, outcomes, strict=True):
-            by_side[side] = problem or run_subtest(code, test, max_steps=MAX_STEPS, perturb=perturb)
+            by_side[side] = problem or run_subtest(code, test, **options)
     return outcomes
 
 
@@ -118,8 +117,10 @@ def main() -> int:
         "--subtest", default="", metavar="REGEX", help="subtests whose name matches"
     )
     parser.add_argument("--perturb", type=int, metavar="SEED", help="let v_rcp and its kin err")
+    parser.add_argument("--max-steps", type=int, default=1_000_000, help="for each wave")
     options = parser.parse_args()
-    job = partial(examine, sides=options.code, pattern=options.subtest, perturb=options.perturb)
+    passed_on = {"perturb": options.perturb, "max_steps": options.max_steps}
+    job = partial(examine, sides=options.code, pattern=options.subtest, **passed_on)
     totals, passes, regressions = Counter(), Counter(), []
     for entry, outcomes in sweep(job, corpus.select(options), options.jobs):
         reported = set()

@@ -47,6 +47,7 @@ def test_argument_segment(typed):
     assert words[:2] == [0, 0] and words[4:6] == [0x3F800000, 128]
     assert words[8:] == [2, 2, 22, 7, 218]
     assert (result.workgroups, result.waves, result.instructions) == (3, 5, 5 * 9)
+    assert len(result.addresses) == 9 and min(result.addresses) == typed.kernels["k"].entry_address
 
 
 @pytest.mark.parametrize(
@@ -99,6 +100,13 @@ def test_bad_launch(typed, change, message):
 def test_timing_is_refused(typed):
     with pytest.raises(Unsupported, match="timing"):
         run(typed, "k", 64, 64, good_arguments(), timing=True)
+
+
+def test_an_image_can_only_be_null():
+    code = kernel("gfx1100", "", args=[argument(16, 8, "image")])
+    assert run(code, "k", 1, 1, [None, None, None]).waves == 1
+    with pytest.raises(Unsupported, match="of kind image"):
+        run(code, "k", 1, 1, [None, None, np.zeros(4)])
 
 
 def test_overlapping_views_keep_their_distance():

@@ -1,5 +1,6 @@
 """The faults that the emulator finds as they happen, and code that must not raise them."""
 
+from contextlib import nullcontext
 from pathlib import Path
 
 import numpy as np
@@ -142,6 +143,27 @@ def test_waits_follow_the_path_that_each_wave_took():
     launch("gfx942", body.format("s_cbranch_scc1"))
     with pytest.raises(ExecutionError, match=r"reads v2 .*vmcnt\(0\).*wave 1"):
         launch("gfx942", body.format("s_cbranch_scc0"))
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_ordered"),
+    [
+        ("ds_read_u16_d16 v4, v1", "ds_read_u16_d16_hi v4, v1", True),
+        ("global_load_short_d16 v4, v1, s[4:5]", "global_load_short_d16_hi v4, v1, s[4:5]", True),
+        (
+            "flat_load_dword v4, v[2:3]\ns_waitcnt lgkmcnt(0)",
+            "global_load_dword v4, v1, s[4:5]",
+            True,
+        ),
+        ("flat_load_dword v4, v[2:3]", "global_load_dword v4, v1, s[4:5]", False),
+        ("global_load_dword v4, v1, s[4:5]", "ds_read_b32 v4, v1", False),
+        ("ds_read_b32 v4, v1", "ds_read_b32 v4, v4", False),
+    ],
+)
+def test_two_loads_of_one_register(first, second, is_ordered):
+    body = f"v_mov_b32 v2, s4\nv_mov_b32 v3, s5\n{first}\n{second}"
+    with nullcontext() if is_ordered else pytest.raises(ExecutionError, match="v4 before"):
+        launch("gfx1100", body)
 
 
 WRITE_OWN, READ_OTHER = "ds_write_b32 v1, v0\n", "ds_read_b32 v3, v2\n"

@@ -27,6 +27,7 @@ from wavesmith.files import decode_text, read_bytes, write_bytes
 
 _TYPES = {f"{kind}{8 * size}": f"{kind}{size}" for kind in "iu" for size in (1, 2, 4, 8)}
 _TYPES |= {f"f{8 * size}": f"f{size}" for size in (2, 4, 8)}
+_COUNTS = ("workgroups", "waves", "instructions")
 _FORMS = "FILE.npy, zeros:TYPE:SHAPE, TYPE:VALUE, bytes:HEX, local:BYTES or null"
 _EPILOG = f"""\
 each ARG is one of:
@@ -97,7 +98,7 @@ def execute(args: argparse.Namespace) -> int:
     else:
         for index, path in saves.items():
             _save(path, values[index])
-        report |= result._asdict()
+        report |= {name: getattr(result, name) for name in _COUNTS}
         report["buffers"] = [
             _buffer_report(index, values[index], old, saves.get(index))
             for index, old in before.items()
@@ -228,7 +229,7 @@ def _print_text(report: dict[str, Any]) -> None:
     if report["fault"]:
         print(f"wavesmith: fault: {report['fault']}", file=sys.stderr)
         return
-    counts = ", ".join(f"{key}: {report[key]}" for key in ("workgroups", "waves", "instructions"))
+    counts = ", ".join(f"{key}: {report[key]}" for key in _COUNTS)
     print(f"ran {report['kernel']} on an emulated {report['target']}; {counts}")
     for buffer in report["buffers"]:
         if buffer["saved"]:

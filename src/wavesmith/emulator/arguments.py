@@ -77,9 +77,11 @@ class Kernarg:
                 self._put(parameter, _value_bytes(name, parameter, value))
             elif kind == "dynamic_shared_pointer":
                 self._put(parameter, self._place_local(name, parameter, value))
+            elif value is None:
+                continue  # null also stands in for an image or a sampler that is not used
             elif kind != "global_buffer":
-                raise Unsupported(f"{name} of '{kernel.name}' is of kind {kind}")
-            elif value is not None:
+                raise Unsupported(f"{name} is of kind {kind}, for which only None can be passed")
+            else:
                 buffers.append((name, _buffer_bytes(name, parameter, value), parameter))
         addresses = _map_buffers([(name, data) for name, data, _ in buffers], memory)
         for (_, _, parameter), address in zip(buffers, addresses, strict=True):

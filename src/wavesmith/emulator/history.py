@@ -16,7 +16,7 @@ from wavesmith.check import classes
 from wavesmith.check.disputed import certain_states
 from wavesmith.check.flow import Step as Facts
 from wavesmith.check.memory import events_of
-from wavesmith.check.pairs import Matcher, matrix_need
+from wavesmith.check.pairs import Matcher, matrix_need, reads_other_half
 from wavesmith.check.registers import describe, read_by
 from wavesmith.emulator.faults import Fault
 from wavesmith.hazards import matrix, rules
@@ -131,7 +131,7 @@ class _Waits:
         counter: str,
     ) -> None:
         touched, read = facts.touches, facts.reads
-        if raised == [old.event] == [events.LOAD] and self.table.loads_write_in_order:
+        if self._writes_after(old.event, raised):
             touched = read = _really_read(facts)
         if shared := old.facts.results & touched:
             count = queue[::-1].index(old) if self._in_order(queue) else 0
@@ -140,6 +140,12 @@ class _Waits:
                 f"{self.name(old.facts.inst)} has delivered it; wait for {counter}({count})",
                 kind="wait",
             )
+
+    def _writes_after(self, old: int, raised: list[int]) -> bool:
+        """Whether a new load is sure to write its result after a pending one has."""
+        if raised == [events.LOAD]:  # the LDS side of a flat load is an event of its own
+            return self.table.loads_write_in_order and old in (events.LOAD, events.FLAT_LOAD)
+        return raised == [old] == [events.LDS]
 
 
 def _really_read(facts: Facts) -> int:
@@ -228,7 +234,8 @@ class _Hazards:
 
     def _pass_interlock(self, entry: Recent, second: Facts) -> tuple[int, ...]:
         row, matcher = self.interlocks[entry.interlock]
-        if _is(second, matcher.second) and (shared := matcher.shared(entry.facts, second)):
+        shared = matcher.shared(entry.facts, second) if _is(second, matcher.second) else 0
+        if shared and not (row.name == "trans-use" and reads_other_half(entry.facts, second)):
             remedy = row.remedy if row.remedy.startswith("v_") else f"wait for {row.remedy}(0)"
             raise Fault(
                 f"{matcher.reason(shared)} {self.name(entry.facts.inst)}, with no {remedy} between",

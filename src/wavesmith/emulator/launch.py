@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Sequence
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -37,10 +38,12 @@ _RACE_BYTES_PER_LDS_BYTE = 16
 _PROGRAMS: WeakKeyDictionary[CodeObject, dict[tuple[object, ...], Program]] = WeakKeyDictionary()
 
 
-class Result(NamedTuple):
+@dataclass(frozen=True)
+class Result:
     instructions: int  # executed, counting each once for every wave
     waves: int
     workgroups: int
+    addresses: frozenset[int] = field(repr=False)  # of the instructions that some wave executed
 
 
 def run(
@@ -109,7 +112,7 @@ def run(
             machine.races = Races(machine, groups, program) if watches_lds else None
             scheduler = Scheduler(program, machine, geometry, limit, observer)
             instructions += scheduler.run(initial_mode(kernel))
-    return Result(instructions, waves, geometry.groups)
+    return Result(instructions, waves, geometry.groups, frozenset(machine.visited))
 
 
 def find_kernel(code: CodeObject, name: str) -> KernelInfo:

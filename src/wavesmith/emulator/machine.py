@@ -57,7 +57,8 @@ class Machine:
         self.scc = garbage.words(waves, 1) & 1 == 1
         self.exec = self.s[EXEC] if wave_size == 32 else self.pairs[EXEC // 2]
         self.all_lanes = (1 << wave_size) - 1
-        self.clock = 0
+        self.clock = 0  # steps taken
+        self.visited: set[int] = set()  # the addresses of those steps
 
 
 class Divergence(Exception):
@@ -109,6 +110,9 @@ class Cohort:
         active = self._active if self._known else self.active()
         if active is None:
             self.v[row, self.rows] = value
+            return
+        if self.count == 1:  # one call, though a slow one for each lane
+            np.copyto(self.v[row, self.rows], value, where=active)
             return
         if self._blend is None:
             self._blend = -active.astype(np.uint32)

@@ -7,7 +7,7 @@ do not say how hardware rounds inside a sum; we add in double precision and roun
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
@@ -17,9 +17,9 @@ from wavesmith.emulator.operands import Action, Operands, Reader, join_dwords, s
 from wavesmith.errors import Unsupported
 from wavesmith.ir.core import Inst
 from wavesmith.ir.operands import V0, Source, Use
-from wavesmith.semantics import floats, packed
+from wavesmith.semantics import bits, floats, packed
 from wavesmith.semantics.algebra import Mode
-from wavesmith.semantics.concrete import Concrete, as_bits, as_float
+from wavesmith.semantics.concrete import Concrete, as_bits, as_float, as_signed
 from wavesmith.semantics.conversions import BYTE_FLOATS
 
 _NAME = re.compile(
@@ -34,35 +34,42 @@ _B_LANES = [_LANE, _LANE % 32, _LANE % 32 + 32, (_LANE + 16) % 64]
 _B_LANES += [_LANE % 16 + first for first in (0, 16, 32, 48)]
 
 
-def _nibbles(words: Array) -> Array:
-    spread = words[..., np.newaxis] >> np.arange(0, 32, 4, dtype=np.uint32) & 15
-    return spread.reshape(*words.shape[:-1], -1).astype(np.int8)
+@cache
+def _values_of(kind: str) -> Array:
+    """What each bit pattern of a narrow type stands for, as a double."""
+    size = _element_bits(kind)
+    patterns = np.arange(1 << size, dtype=np.uint32)
+    if kind in BYTE_FLOATS:
+        values = as_float(BYTE_FLOATS[kind].decode(_NEAREST, patterns))
+    elif kind == "bf16":
+        values = as_float(packed.from_bfloat(_NEAREST, patterns))
+    elif kind == "f16":
+        values = as_float(patterns.astype(np.uint16))
+    else:
+        values = as_signed(bits.field(_NEAREST, patterns, 0, size, kind[0] == "i"))
+    return values.astype(np.float64)
 
 
-def _byte_floats(name: str) -> Callable[[Array], Array]:
-    return lambda words: as_float(BYTE_FLOATS[name].decode(_NEAREST, words.view(np.uint8)))
-
-
-# From [..., dword] to [..., element].
-_DECODERS: dict[str, Callable[[Array], Array]] = {
-    "f64": lambda words: words.view(np.float64),
-    "f32": as_float,
-    "xf32": lambda words: as_float(words & 0xFFFFE000),
-    "f16": lambda words: words.view(np.float16),
-    "bf16": lambda words: as_float(packed.from_bfloat(_NEAREST, words.view(np.uint16))),
-    "fp8": _byte_floats("fp8"),
-    "bf8": _byte_floats("bf8"),
-    "i8": lambda words: words.view(np.int8),
-    "u8": lambda words: words.view(np.uint8),
-    "i4": lambda words: (_nibbles(words) ^ 8) - 8,
-    "u4": _nibbles,
-}
+def _element_bits(kind: str) -> int:
+    return int(kind.lstrip("bfipux"))
 
 
 def _factor(source: Source, kind: str, flip: int, operands: Operands) -> Reader:
-    """Reads [wave, lane, element], with the bits of `flip` inverted in each dword."""
-    read, decode = operands.dwords(source), _DECODERS[kind]
-    return lambda waves: decode(np.ascontiguousarray((read(waves) ^ flip).transpose(1, 2, 0)))
+    """Reads [wave, element, lane], with the bits of `flip` inverted in each dword."""
+    read, size = operands.dwords(source), _element_bits(kind)
+    if size == 64:
+        return lambda waves: as_float(join_dwords(*read(waves)))[:, np.newaxis]
+    if size == 32:
+        kept = 0xFFFFE000 if kind == "xf32" else 0xFFFFFFFF
+        return lambda waves: as_float(read(waves) & kept).swapaxes(0, 1)
+    starts = np.arange(0, 32, size, dtype=np.uint32)[:, np.newaxis]
+
+    def read_narrow(waves: Cohort) -> Array:
+        words = (read(waves) ^ flip).swapaxes(0, 1)[:, :, np.newaxis]
+        values = _values_of(kind).take(words >> starts & (1 << size) - 1)
+        return values.reshape(waves.count, -1, waves.shape[1])
+
+    return read_narrow
 
 
 def _accumulator(inst: Inst, width: int, operands: Operands) -> Reader:
@@ -77,7 +84,9 @@ def _accumulator(inst: Inst, width: int, operands: Operands) -> Reader:
 
 def _multiply_add(a: Array, b: Array, c: Array) -> Array:
     """[..., i, k] by [..., k, j], in doubles, which hold any sum of integers exactly too."""
-    return a.astype(np.float64) @ b.astype(np.float64) + c
+    product = a.astype(np.float64, copy=False) @ b.astype(np.float64, copy=False)
+    product += c
+    return product
 
 
 def _fused_chain(a: Array, b: Array, c: Array) -> Array:
@@ -122,34 +131,30 @@ class _Mfma:
             a = self._expand(a, self.read_indices(waves))
         elif self.width == 32:
             span = 64 >> self.mods.get("cbsz", 0)
-            a = a[:, (_LANE % span + span * self.mods.get("abid", 0)) % 64] if span < 64 else a
-            b = b[:, _B_LANES[blgp]] if (blgp := self.mods.get("blgp")) else b
+            a = a[..., (_LANE % span + span * self.mods.get("abid", 0)) % 64] if span < 64 else a
+            b = b[..., _B_LANES[blgp]] if (blgp := self.mods.get("blgp")) else b
         stored = self.read_c(waves).reshape(*self.outer, waves.count, *self.inner)
         arranged = stored.transpose(self.axes)
         c = arranged.reshape(waves.count, self.blocks, self.size, self.size)
-        d = self._product(self._by_block(a), self._by_block(b).swapaxes(2, 3), c)
+        d = self._product(self._by_block(a).swapaxes(2, 3), self._by_block(b), c)
         items = d.reshape(arranged.shape).transpose(np.argsort(self.axes)).reshape(-1, *waves.shape)
         if self.width == 64:
             items = np.stack((items, items >> 32), axis=1).reshape(-1, *waves.shape)
         waves.v[self.rows, waves.rows] = items
 
     def _by_block(self, factor: Array) -> Array:
-        """From [wave, lane, element] to [wave, block, row or column, k]."""
-        count, _, elements = factor.shape
-        split = factor.reshape(count, -1, self.blocks, self.size, elements)
-        return split.transpose(0, 2, 3, 1, 4).reshape(count, self.blocks, self.size, -1)
+        """From [wave, element, lane] to [wave, block, k, row or column], with k in some order."""
+        count = len(factor)
+        return factor.reshape(count, -1, self.blocks, self.size).swapaxes(1, 2)
 
     def _expand(self, a: Array, indices: Array) -> Array:
         """Each two elements of a sparse A go to the places in a group of four that they name."""
-        count = a.shape[2]
+        waves, count, lanes = a.shape
         chosen = 0 if self.mods.get("cbsz", 0) & 3 else self.mods.get("abid", 0) % (16 // count)
-        element = np.arange(count)
-        places = element // 2 * 4 + (indices[..., np.newaxis] >> 2 * (chosen * count + element) & 3)
-        dense = np.zeros((*a.shape[:2], 2 * count))
-        for parity in (0, 1):
-            at = places[..., parity::2]
-            total = np.take_along_axis(dense, at, axis=2) + a[..., parity::2]
-            np.put_along_axis(dense, at, total, axis=2)
+        dense = np.zeros((waves, 2 * count, lanes))
+        for element in range(count):
+            place = element // 2 * 4 + (indices >> 2 * (chosen * count + element) & 3)
+            dense[np.arange(waves)[:, np.newaxis], place, _LANE] += a[:, element]
         return dense
 
     def _product(self, a: Array, b: Array, c: Array) -> Array:
@@ -187,9 +192,9 @@ class _Wmma:
 
     def __call__(self, waves: Cohort) -> None:
         copies = waves.shape[1] // 16
-        a = self.read_a(waves).reshape(waves.count, copies, 16, 16)
+        a = self.read_a(waves).reshape(waves.count, 16, copies, 16).transpose(0, 2, 3, 1)
         a = np.stack([a[:, copy, copy::copies] for copy in range(copies)], axis=1)
-        b = self.read_b(waves).reshape(waves.count, copies, 16, 16).swapaxes(2, 3)
+        b = self.read_b(waves).reshape(waves.count, 16, copies, 16).swapaxes(1, 2)
         c = self._decode(self.read_c(waves)).reshape(-1, waves.count, copies, 16)
         d = _multiply_add(a, b, c.transpose(1, 2, 0, 3)).transpose(2, 0, 1, 3)
         d = self._encode(d).reshape(-1, *waves.shape)
@@ -210,8 +215,8 @@ class _Wmma:
     def _encode(self, d: Array) -> Array:
         if self.result == "i32":
             return _to_integers(d, self.mods.get("clamp", 0))
-        bits = as_bits(d.astype(np.float16 if self.result == "f16" else np.float32))
-        return packed.to_bfloat(_NEAREST, bits) if self.result == "bf16" else bits
+        d = as_bits(d.astype(np.float16 if self.result == "f16" else np.float32))
+        return packed.to_bfloat(_NEAREST, d) if self.result == "bf16" else d
 
 
 def translate(inst: Inst, operands: Operands) -> Action:

@@ -108,6 +108,7 @@ class Scheduler:
             outcome = step.action(waves)
             waves.histories = histories
             machine.clock += 1
+            machine.visited.add(waves.pc)
             if observer:
                 observer(waves, step.facts.inst)
             if outcome is None:
