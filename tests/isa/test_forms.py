@@ -113,6 +113,7 @@ def test_no_pairs_in_wave64():
         ("gfx1100", "v_wmma_f32_16x16x16_f16 v[0:7], v[9:16], v[9:16], v[1:8]", "accumulator"),
         ("gfx942", "v_cvt_f32_fp8 v0, v1", "SDWA"),
         ("gfx950", "v_cvt_f32_fp8 v0, v1", None),
+        ("gfx950", "v_cvt_scalef32_2xpk16_fp6_f32 v[2:7], v[0:15], v[16:31], v32", "overlap src0"),
     ],
 )
 def test_rules_that_assemblers_do_not_enforce(name, text, message):

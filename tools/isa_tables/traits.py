@@ -54,6 +54,8 @@ def flags(row: Row, defs: list[Slot], srcs: list[Slot]) -> int:
         result |= flag if row.flag(name) else 0
     for pattern, flag in _FLAGS_BY_NAME:
         result |= flag if re.match(pattern, row.name) else 0
+    if result & op.SALU or "_prefetch" in row.name:  # LLVM marks some so as to keep them in place
+        result &= ~(op.LOADS | op.STORES)
     if row.flag("VOP3P") and not row.flag("IsMAI") and not result & op.WMMA:
         result |= op.PACKED
     if "@earlyclobber" in row.pseudo.text("Constraints") or _clobbers_early(row, defs):
@@ -70,10 +72,10 @@ def flags(row: Row, defs: list[Slot], srcs: list[Slot]) -> int:
 
 
 def _clobbers_early(row: Row, defs: list[Slot]) -> bool:
-    """LLVM says so on only one of the pseudos that share these encodings."""
-    return bool(
-        re.match(r"v_s?wmma", row.name) or re.match("v_mfma_[fi]", row.name) and defs[0].size > 4
-    )
+    """LLVM says so on only some of the pseudos that share these encodings."""
+    if re.match("v_mfma_[fi]", row.name):
+        return defs[0].size > 4
+    return bool(re.match(r"v_s?wmma|v_cvt_scalef32_2xpk16", row.name))
 
 
 def _alike(srcs: list[Slot]) -> bool:
