@@ -21,7 +21,8 @@ _TESTED_BY_NAME = re.compile(
     r"s_(wait|nop|sendmsg|[gs]etreg|mem(real)?time|movrel|endpgm|c?branch|barrier$|dcache|rfe)"
     r"|v_(nop|read(first)?lane|writelane|div_fmas|fmac?_f64|\w+rev_[bi]64)"
     r"|v_(mfma|smfmac|accvgpr|permlane)"
-    r"|buffer_(inv|wb|gl)|global_(inv|wb)"
+    r"|buffer_(inv|wb|gl)|global_(inv|wb)|\w+_load_(\w+_)?lds"
+    r"|ds_(b?permute|nop|gws|ordered|\w+_addtid)"
 )
 _IMPLICIT = {EXEC: "$exec", VCC: "$vcc", M0: "$m0", SCC: "$scc"}
 _NUMBER = re.compile(r",? debug-instr-number (\d+)")
