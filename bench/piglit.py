@@ -9,7 +9,7 @@ one that llc's passes.
 import argparse
 import re
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import partial
 
 import numpy as np
@@ -109,6 +109,10 @@ def examine(entry, sides, pattern, **options):
     return outcomes
 
 
+def _listed(names):
+    return "; ".join(names[:3]) + (f"; and {len(names) - 3} more" if len(names) > 3 else "")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     corpus.add_options(parser, ["piglit"])
@@ -121,21 +125,21 @@ def main() -> int:
     options = parser.parse_args()
     passed_on = {"perturb": options.perturb, "max_steps": options.max_steps}
     job = partial(examine, sides=options.code, pattern=options.subtest, **passed_on)
-    totals, passes, regressions = Counter(), Counter(), []
+    totals, passes, regressions = Counter(), Counter(), defaultdict(list)
     for entry, outcomes in sweep(job, corpus.select(options), options.jobs):
-        reported = set()
+        failures = defaultdict(list)  # a file that does not compile fails all its subtests alike
         for name, by_side in outcomes:
             totals[entry.target] += 1
             for side, problem in by_side.items():
                 passes[entry.target, side] += not problem
-                if problem and (side, problem) not in reported:
-                    reported.add((side, problem))
-                    print(f"FAIL {side} {entry} [{name}]: {problem}", flush=True)
+                if problem:
+                    failures[side, problem].append(name)
             if by_side.get("ours") and by_side.get("llc") == "":
-                regressions.append((entry, name))
-    for entry, number in Counter(entry for entry, _ in regressions).items():
-        names = [name for each, name in regressions if each == entry]
-        print(f"ONLY LLC PASSES {entry}: {number} subtests: {'; '.join(names)}")
+                regressions[entry].append(name)
+        for (side, problem), names in failures.items():
+            print(f"FAIL {side} {entry} [{_listed(names)}]: {problem}", flush=True)
+    for entry, names in regressions.items():
+        print(f"ONLY LLC PASSES {entry} [{_listed(names)}]")
     for (target, side), passed in passes.items():
         print(f"{target} {side}: {passed} of {totals[target]} ({passed / totals[target]:.1%})")
     short = "llc" in options.code and any(

@@ -88,6 +88,7 @@ def test_bad_argument(typed, index, value, message):
         ({"grid": 2**32}, "less than 4294967296"),
         ({"group": (64, 32)}, "2048 work-items is more than the 1024"),
         ({"dynamic_lds": -1}, "dynamic_lds must be at least 0"),
+        ({"grid": 2**31, "resident_groups": 2**24}, "can be resident"),
         ({"allow": ["races"]}, "the kinds are wait, hazard, race"),
     ],
 )

@@ -8,7 +8,6 @@ from __future__ import annotations
 import itertools
 import math
 import struct
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -43,7 +42,8 @@ def initial_mode(kernel: KernelInfo) -> int:
 
 
 def _dimensions(value: Any, what: str, lowest: int, limit: int) -> list[int]:
-    values = list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+    is_sequence = isinstance(value, list | tuple) or getattr(value, "ndim", 0)
+    values = list(value) if is_sequence else [value]
     if not 1 <= len(values) <= 3:
         raise InputError(f"{what} must have one to three dimensions, not {len(values)}")
     return [count(number, f"each dimension of {what}", lowest, limit) for number in values]
@@ -173,7 +173,7 @@ class Dispatch:
         waves, shape = len(group), np.asarray(shapes)[group]
         machine.exec[:waves, 0] = self.exec_masks[shape, rank]
         machine.v[0, :waves] = self.item_ids[shape, rank]
-        for register, value in enumerate(self.user_sgprs):
+        for register, value in enumerate(self.user_sgprs[: descriptor["user_sgpr_count"]]):
             machine.s[register][:waves] = value
         system = [
             place[index][group]

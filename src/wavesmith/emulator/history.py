@@ -235,7 +235,8 @@ class _Hazards:
     def _pass_interlock(self, entry: Recent, second: Facts) -> tuple[int, ...]:
         row, matcher = self.interlocks[entry.interlock]
         shared = matcher.shared(entry.facts, second) if _is(second, matcher.second) else 0
-        if shared and not (row.name == "trans-use" and reads_other_half(entry.facts, second)):
+        reads = row.pair.second_part == rules.SOURCES
+        if shared and not (reads and reads_other_half(entry.facts, second)):
             remedy = row.remedy if row.remedy.startswith("v_") else f"wait for {row.remedy}(0)"
             raise Fault(
                 f"{matcher.reason(shared)} {self.name(entry.facts.inst)}, with no {remedy} between",

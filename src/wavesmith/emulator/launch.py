@@ -31,6 +31,7 @@ STACK_BYTES = 16384
 _EMULATED = ("cdna3", "rdna3")
 _BATCH_LANES = 32768  # enough to hide Python's overhead, and few enough to stay in the cache
 _BATCH_BYTES = 256 << 20
+_MOST_RESIDENT_BYTES = 4 << 30
 _LARGE_BLOCK_BYTES = 30 << 20
 _RACE_BYTES_PER_LDS_BYTE = 16
 
@@ -161,9 +162,13 @@ def _batch_groups(
     kernel: KernelInfo, geometry: Geometry, lds_bytes: int, scratch_bytes: int, wanted: int | None
 ) -> int:
     """How many workgroups run at a time."""
-    if wanted is not None:
-        return min(count(wanted, "resident_groups", 1), geometry.groups)
     lanes = geometry.waves_per_group * kernel.wave_size
     lane_bytes = 4 * kernel.descriptor["next_free_vgpr"] + scratch_bytes
     group_bytes = lanes * lane_bytes + lds_bytes * (1 + _RACE_BYTES_PER_LDS_BYTE)
-    return max(1, min(geometry.groups, _BATCH_LANES // lanes, _BATCH_BYTES // group_bytes))
+    if wanted is None:
+        return max(1, min(geometry.groups, _BATCH_LANES // lanes, _BATCH_BYTES // group_bytes))
+    groups = min(count(wanted, "resident_groups", 1), geometry.groups)
+    if groups * group_bytes > _MOST_RESIDENT_BYTES:
+        most = _MOST_RESIDENT_BYTES // group_bytes
+        raise InputError(f"at most {most} workgroups of '{kernel.name}' can be resident")
+    return groups

@@ -25,6 +25,7 @@ from wavesmith.isa.printer import format_inst
 from wavesmith.semantics.algebra import Mode
 from wavesmith.semantics.concrete import Concrete
 from wavesmith.semantics.instruction import is_defined
+from wavesmith.waits.counters import NO_LDS_MEMORY
 
 _BY_NAME: dict[str, alu.Translator] = {
     **alu.TRANSLATORS,
@@ -155,6 +156,8 @@ class Program:
 def _polls(inst: Inst, written: set[int]) -> bool:
     if inst.op.base == "s_sleep":
         return True
+    if inst.op.base.startswith(NO_LDS_MEMORY):
+        return False
     shared = inst.op.flags & (flags.DS | flags.ATOMIC) or any(map(inst.mods.get, _COHERENT))
     address = [source_named(inst, name) for name in ("addr", "vaddr", "saddr", "sbase", "soffset")]
     moves = any(isinstance(source, Use) and source.reg in written for source in address)
