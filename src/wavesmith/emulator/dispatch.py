@@ -24,6 +24,7 @@ _AXES = "xyz"
 _DEFAULT_GROUP = 256
 _MAX_GROUPS = 1 << 48
 _ID_BITS = 10
+_NO_ITEM = 0xDEADBFFF  # in lanes beyond the workgroup, so that enabling one by mistake shows
 _QUEUE_APERTURES_AT = 64  # in amd_queue_t, where old code looks for them
 _QUEUE_BYTES = 256
 _MODE_FIELDS = {
@@ -42,7 +43,7 @@ def initial_mode(kernel: KernelInfo) -> int:
 
 
 def _dimensions(value: Any, what: str, lowest: int, limit: int) -> list[int]:
-    is_sequence = isinstance(value, list | tuple) or getattr(value, "ndim", 0)
+    is_sequence = isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
     values = list(value) if is_sequence else [value]
     if not 1 <= len(values) <= 3:
         raise InputError(f"{what} must have one to three dimensions, not {len(values)}")
@@ -153,12 +154,12 @@ class Dispatch:
         ]
         depth, height, width = np.array(list(itertools.product(*choices[::-1]))).T[..., np.newaxis]
         item = np.arange(geometry.waves_per_group * wave_size)
-        ids = (item % width, item // width % height, item // (width * height) % depth)
+        ids = (item % width, item // width % height, item // (width * height))
         wanted = ids[: self.kernel.descriptor["system_vgpr_workitem_id"] + 1]
         packed = sum(id << _ID_BITS * axis for axis, id in enumerate(wanted))
-        self.item_ids = np.asarray(packed, np.uint32).reshape(8, -1, wave_size)
-        present = (item < width * height * depth).reshape(-1, wave_size)
-        self.exec_masks = pack_lanes(present).reshape(8, -1)
+        present = item < width * height * depth
+        self.item_ids = np.where(present, packed, _NO_ITEM).astype("u4").reshape(8, -1, wave_size)
+        self.exec_masks = pack_lanes(present.reshape(-1, wave_size)).reshape(8, -1)
 
     def start(self, machine: Machine, first_group: int, groups: int) -> int:
         """Set up these workgroups in the machine's first waves. Returns how many waves."""
