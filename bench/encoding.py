@@ -87,10 +87,14 @@ def compiler_faults(entry: corpus.Entry) -> list[str]:
 def assembler_faults(entry: corpus.Entry) -> list[str]:
     text = entry.baseline_assembly().read_text("utf-8")
     code = assemble(text).code()
+    # ld.lld reorders mergeable constants, and we do not.
+    plain = re.sub(r',"aMS?",@progbits,\d+', '.plain,"a",@progbits', text)
     if entry.facts():
-        theirs = llvm.assemble(_for_llvm_22(text, code), entry.target)
-    else:
+        plain = _for_llvm_22(plain, code)
+    if plain == text:
         theirs = entry.baseline_object().read_bytes()
+    else:
+        theirs = llvm.assemble(plain, entry.target)
     return differences(code, CodeObject(theirs)) + validate_kernels(code)
 
 

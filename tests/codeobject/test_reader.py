@@ -158,7 +158,7 @@ def test_disassembly_can_be_edited_like_llcs_own_text():
         "s_branch 1\nv_mov_b32 v0, 0x12345\ninside = .-2\n.globl inside\ns_endpgm",
         "k: s_endpgm\n.rodata\n.type k.kd,@object\nk.kd: .zero 16\n"
         ".quad k@rel64+16\n.fill 40, 1, 255",
-        ".data\na: .quad a+12, elsewhere\n.comm zeros, 100, 16",
+        "s_endpgm\n.quad a\n.data\na: .quad a+12, elsewhere\n.comm zeros, 100, 16",
     ],
     ids=["far branch", "data in code", "branch into a literal", "reserved bits", "pointers"],
 )

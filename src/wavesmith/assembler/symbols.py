@@ -186,7 +186,7 @@ class Symbols:
             here = Name(ElfSymbol("", self.section, self.section.size_bytes))
             here.value = Value(0, here.symbol)
             return here
-        if not reference[0].isdigit():
+        if not reference[:1].isdigit():
             return self.name(symbol_name(reference))
         digits = reference[:-1]
         count = self._numbered.get(digits, 0) + (reference[-1] in "fF")

@@ -48,7 +48,8 @@ class _Disassembler:
         for kernel in kernels.values():
             self._add_kernel(kernel, symbols)
         for section in self.names.sections:
-            for relocation in section.relocations if section not in self.listings else []:
+            listing = self.listings.get(section)
+            for relocation in listing.data_relocations if listing else section.relocations:
                 size_bytes = elf.field_bytes(relocation.kind)
                 line = f"\t.{size_bytes}byte {self.names.relocated(relocation)}"
                 self.fields[section.address + relocation.offset_bytes] = (size_bytes, [line])

@@ -21,6 +21,7 @@ NOTE_METADATA: Final = 32
 TRIPLE_PREFIX: Final = "amdgcn-amd-amdhsa--"
 S_NOP: Final = 0xBF800000  # fills gaps in code
 MAX_IMAGE_BYTES: Final = 1 << 30
+MAX_SECTIONS: Final = 256  # loaded ones, once linked
 
 # Section flags.
 WRITE: Final = 1

@@ -22,7 +22,6 @@ _PAGE_BYTES: Final = 0x1000
 _FILE_HEADER_BYTES: Final = 64
 _PROGRAM_HEADER_BYTES: Final = 56
 _SECTION_HEADER_BYTES: Final = 64
-_MAX_SECTIONS: Final = 0xFF00
 _SHARED_OBJECT: Final = 3
 
 # Program headers.
@@ -54,8 +53,8 @@ class ElfFile:
         self.module = module
         self.segments = [segment for segment in segments if segment]
         self.sections = [section for segment in self.segments for section in segment]
-        if len(self.sections) + 4 > _MAX_SECTIONS:
-            raise Unsupported(f"a code object holds fewer than {_MAX_SECTIONS} sections")
+        if len(self.sections) > elf.MAX_SECTIONS:
+            raise Unsupported(f"more loaded sections than the limit of {elf.MAX_SECTIONS}")
         self.indices = {section: index for index, section in enumerate(self.sections, 1)}
         self.offsets: dict[Section, int] = {}
         # Besides the segments: the headers themselves, dynamic, relro, stack, and any note.

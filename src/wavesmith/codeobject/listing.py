@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from wavesmith.codeobject import elf, syntax
-from wavesmith.codeobject.elf import Section
+from wavesmith.codeobject.elf import Relocation, Section
 from wavesmith.codeobject.names import Names
 from wavesmith.codeobject.references import Reference, constant_index, find_references
 from wavesmith.codeobject.routines import Routine, branch_target, label_index
@@ -17,6 +17,7 @@ from wavesmith.isa.target import Target
 from wavesmith.isa.validate import operand_faults
 
 FIXED_DISTANCE = "what is added to this is not a label, so the code must not move"
+_DATA_KINDS = (elf.ABS32, elf.ABS64, elf.REL64, elf.RELATIVE64)
 _LEAST_FILL = 4  # equal words that nothing runs are one `.fill`, from this many
 
 
@@ -32,6 +33,7 @@ class Listing:
         self.insts: dict[int, tuple[Inst, int]] = {}  # by offset, with where each ends
         self.operands: dict[int, dict[int, str]] = {}
         self.fixed_distances: set[int] = set()  # `s_getpc_b64`s whose use we do not know
+        self.data_relocations: list[Relocation] = []  # those that are not a literal's
         self._texts: dict[bytes, str] = {}
         self._decode_all()
         self._name_branches()
@@ -121,14 +123,14 @@ class Listing:
             self.operands[inst.offset_bytes] = {constant_index(inst): text}
 
     def _name_relocations(self) -> None:
-        """Those that are left in code are of symbols that the object does not define."""
         literals = {end - 4: inst for inst, end in self.insts.values()}
         for relocation in self.section.relocations:
             inst = literals.get(relocation.offset_bytes)
-            slots = machine(inst.op).layout.srcs if inst else []
-            for index, slot in enumerate(slots):
-                if inst and needs_literal(slot, index, inst.srcs[index], inst.mods):
-                    self.operands[inst.offset_bytes] = {index: self.names.relocated(relocation)}
+            index = _literal_index(inst) if inst and relocation.kind not in _DATA_KINDS else -1
+            if inst and index >= 0:
+                self.operands[inst.offset_bytes] = {index: self.names.relocated(relocation)}
+            else:
+                self.data_relocations.append(relocation)
 
     def _instruction_line(self, inst: Inst, code: bytes) -> str:
         offset = inst.offset_bytes
@@ -141,6 +143,13 @@ class Listing:
         if offset in self.fixed_distances:
             return f"{self._texts[code]} ; {FIXED_DISTANCE}"
         return self._texts[code]
+
+
+def _literal_index(inst: Inst) -> int:
+    for index, slot in enumerate(machine(inst.op).layout.srcs):
+        if needs_literal(slot, index, inst.srcs[index], inst.mods):
+            return index
+    return -1
 
 
 def _assembles_to(inst: Inst, code: bytes, target: Target) -> bool:

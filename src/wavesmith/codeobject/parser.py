@@ -89,6 +89,8 @@ class _Parser:
             elif header.sh_type == "SHT_NOTE":
                 self._read_notes(self.table.contents(header))
         self.module.sections = list(self.sections.values())
+        if self.module.linked and len(self.sections) > elf.MAX_SECTIONS:
+            raise Unsupported(f"more loaded sections than the limit of {elf.MAX_SECTIONS}")
         for index, header in enumerate(headers):
             if header.sh_type in ("SHT_SYMTAB", "SHT_DYNSYM"):
                 self.symbol_tables[index] = self._read_symbols(header)
