@@ -129,6 +129,7 @@ def test_rules_that_assemblers_do_not_enforce(name, text, message):
         ("gfx942", "v_mov_b64 v[1:2], 0", "multiple of 2"),
         ("gfx1100", "s_load_b128 s[2:5], s[0:1], 0", "multiple of 4"),
         ("gfx942", "v_div_fmas_f32 v0, s0, v1, v2", "constant bus takes 1"),
+        ("gfx1100", "v_div_fmas_f32 v0, vcc_lo, s0, v2", "constant bus takes 2"),
         ("gfx1100", "v_fma_f32 v0, s0, s1, 1.5", "constant bus takes 2"),
         ("gfx1100", "v_lshlrev_b64 v[0:1], s0, s[2:3]", "constant bus takes 1"),
         ("gfx942", "s_load_dword m0, s[0:1], 0", "cannot be m0"),

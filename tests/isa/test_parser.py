@@ -202,6 +202,7 @@ def test_unknown_names_are_left_for_the_caller(text, symbol):
         ("gfx942", "v_mov_b32 v[c], 0", "'c' is not a constant"),
         ("gfx942", "s_waitcnt vmcnt(64)", "vmcnt goes from 0 to 63"),
         ("gfx942", "s_waitcnt vscnt(0)", "there is no vscnt"),
+        ("gfx942", "buffer_load_dword v0, v1, s[8:11], 0", "needs offen or idxen"),
         ("gfx942", "s_nop 65536", "cannot take 0x10000"),
         ("gfx942", "ds_read_b32 v0, v1 offset:65536", "offset from 0 to 65535"),
         ("gfx942", "ds_read_b32 v0, v1 offset:4 offset:8", "given twice"),

@@ -37,10 +37,12 @@ _KNOWN = (
     ("refused", r"^image_(sample|gather|get_lod|\w+_mip).*MSAA_ARRAY"),
     ("refused", r"^image_gather.*tfe.*d16"),
     ("refused", r"^v_\w+_f64.*(\||neg\(|abs\()(0x|lit)"),  # modifiers on an f64 literal
-    ("refused", r"([iub]16_sdwa|_e64_dpp) .*\d\.\d"),  # a float in a 16-bit integer's place
+    (
+        "refused",
+        r"(([iub]|ldexp_f)16_sdwa|_e64_dpp) .*\d\.\d",
+    ),  # a float in a 16-bit integer's place
     ("refused", r"TH_ATOMIC_NT_RETURN scope:SCOPE_SYS"),  # taken for a load's bypass
     ("refused", r"^v_dot2acc_f32_f16 .*lit\("),
-    ("refused", r"v_dual_cndmask.*vcc_lo|vcc_lo.*v_dual_cndmask"),  # it counts VCC twice
     ("parse", r"\|lit\("),  # it overlooks lit() between bars
     ("parse", r"^v_pk_fmac_f16 .*\d\.\d"),  # it prints an inline float that it reads as a literal
 )

@@ -15,7 +15,7 @@ from typing import Final
 
 from wavesmith.errors import InputError
 from wavesmith.ir.core import NO_MODS, Inst
-from wavesmith.ir.op import FIELD, INLINE
+from wavesmith.ir.op import BUFFER, FIELD, INLINE
 from wavesmith.ir.operands import V0, Def, Imm, Source, Symbol, Use
 from wavesmith.isa import symbolic
 from wavesmith.isa.constants import constants, source_constants
@@ -184,6 +184,8 @@ class _Binding:
             self.mods["attrchan"] = "xyzw".index(channel)
         elif token != f"={word}":
             reader.position = start
+            if self.op.flags & BUFFER and reader.register() is not None:
+                raise InputError(f"{self.op.mnemonic} needs offen or idxen with a vector address")
             raise reader.expected(f"'{token[1:]}'" if token[0] == "=" else f"the {token}")
 
     def _read_def(self, index: int) -> None:

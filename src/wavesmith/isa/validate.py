@@ -85,16 +85,24 @@ def constant_bus_limit(op: Op, target: Target) -> int:
 def constant_bus_reads(inst: Inst) -> int:
     """The different scalar registers, implicit ones too, and the literal. Temps do not count."""
     op = machine(inst.op)
-    scalars = [use.reg << 5 | use.size for use in op.implicit_reads if use.reg != EXEC]
+    scalars = [_scalar_key(use, True) for use in op.implicit_reads if use.reg != EXEC]
     literal_sizes = 0  # a literal is fetched once for each size that it is used at
     for index, src in enumerate(inst.srcs):
+        operand = op.layout.srcs[index]
         if not isinstance(src, Use):
-            if needs_literal(op.layout.srcs[index], index, src, inst.mods):
-                literal_sizes |= op.layout.srcs[index].size
-        elif src.reg < V0 and src.reg != NULL and src.reg << 5 | src.size not in scalars:
-            if not (src.reg == M0 and index == 1 and op.base == "v_writelane_b32"):
-                scalars.append(src.reg << 5 | src.size)
+            if needs_literal(operand, index, src, inst.mods):
+                literal_sizes |= operand.size
+        elif src.reg < V0 and src.reg != NULL:
+            key = _scalar_key(src, operand.fixed >= 0)
+            is_lane = src.reg == M0 and index == 1 and op.base == "v_writelane_b32"
+            if key not in scalars and not is_lane:
+                scalars.append(key)
     return len(scalars) + literal_sizes.bit_count()
+
+
+def _scalar_key(use: Use, is_implied: bool) -> int:
+    """Like llvm-mc, count an implied VCC apart from a vcc_lo that is written out."""
+    return use.reg << 5 | (2 if is_implied and use.reg == VCC else use.size)
 
 
 def _misplaced(inst: Inst, target: Target) -> str:
