@@ -56,7 +56,7 @@ def test_sound_kernel(name):
         ("9 VGPRs", "gfx942", {"body": CALL}),
         ("1 AGPRs", "gfx942", {"body": "v_accvgpr_write_b32 a0, 0"}),
         ("41 SGPRs", "gfx942", {"body": "s_mov_b32 s34, 0"}),
-        ("22 SGPRs", "gfx942", {"fields": {"next_free_sgpr": 2}}),
+        ("16 SGPRs", "gfx942", {"fields": {"next_free_sgpr": 2}}),
         (
             "does not fit",
             "gfx942",

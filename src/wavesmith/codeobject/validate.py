@@ -119,8 +119,8 @@ def _registers(kernel: KernelInfo, usage: _Usage) -> Iterator[str]:
     if usage.agprs > allocated - granted:
         yield f"uses {usage.agprs} AGPRs, but the descriptor grants {allocated - granted}"
     if target.has("cdna"):
-        needed = max(usage.sgprs, _initialized_sgprs(kernel) + fields.get(_WAVE_OFFSET, 0))
-        needed += target.extra_sgprs(VCC in usage.touched, FLAT_SCRATCH in usage.touched)
+        extra = target.extra_sgprs(VCC in usage.touched, FLAT_SCRATCH in usage.touched)
+        needed = max(usage.sgprs + extra, _initialized_sgprs(kernel) + fields.get(_WAVE_OFFSET, 0))
         granted = descriptor.allocated_sgprs(kernel.descriptor_bytes, target)
         if needed > granted:
             yield f"needs {needed} SGPRs in all, but the descriptor grants {granted}"
