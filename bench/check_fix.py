@@ -26,7 +26,7 @@ LOCAL_OR_SCALAR = re.compile(r"ds_|flat_|s_(buffer_)?load")
 def instructions(text: str) -> list[tuple[int, str, str]]:
     """The line, mnemonic and operands of each instruction in a compiler's output."""
     rows = enumerate(text.split("\n"), 1)
-    matches = [(line, re.match(r"\s+([a-z]\w+_\w+)(?![\w:])([^;]*)", row)) for line, row in rows]
+    matches = [(line, re.match(r"\s+([a-z]+_\w+)(?![\w:])([^;]*)", row)) for line, row in rows]
     return [(line, match[1], match[2]) for line, match in matches if match]
 
 
@@ -66,12 +66,17 @@ def measure(text: str, stores_count: bool) -> Counter:
 
 def examine(entry: corpus.Entry) -> tuple[Counter, Counter, list[str]]:
     theirs = entry.baseline_assembly().read_text("utf-8")
-    ours = bytes(fix(strip_waits(theirs, entry.target), entry.target)).decode()
+    stripped = strip_waits(theirs, entry.target)
+    ours = bytes(fix(stripped, entry.target)).decode()
     errors = [
         str(each) for each in check(ours, entry.target, notes=False) if each.severity == ERROR
     ]
     stores_count = entry.target.startswith("gfx9")
-    return measure(theirs, stores_count), measure(ours, stores_count), errors
+    before, after = measure(theirs, stores_count), measure(ours, stores_count)
+    kept = measure(stripped, stores_count)["waits"]
+    before["register waits"] = before.pop("waits", 0) - kept
+    after["register waits"] = after.pop("waits", 0) - kept
+    return before, after, errors
 
 
 def main() -> int:

@@ -40,6 +40,9 @@ class Reader:
         if file.endswith(".ll"):
             raise InputError("this is LLVM IR; compile it first, and check the result", 0, file)
         made = assemble(text, self.target, file, self.include_dirs, self.defines, self.wave_size)
+        module = made.partial.module
+        if self.wave_size and not made.partial.kernels:  # only a descriptor could record it
+            module.target = find_target(module.target.id, self.wave_size)
         return Unit(made.partial, file, made, text)
 
     def code_object(self, code: CodeObject, file: str) -> Unit:

@@ -49,7 +49,9 @@ def _copy(registers: int, kind: int) -> int:
 def destination(inst: Inst, event: int) -> Destination:
     """For an instruction that has one."""
     kind = _VECTOR_EVENTS.index(event) if event in _VECTOR_EVENTS else _OTHER
-    if event == events.LDS:
+    if event == events.FLAT_LOAD:  # the half of it that goes to vector memory
+        kind = _VECTOR_EVENTS.index(events.LOAD)
+    elif event == events.LDS:
         base = inst.op.base
         kind = _HIGH_HALF if "_d16_hi" in base else _LOW_HALF if "_d16" in base else _FROM_LDS
     written = inst.defs[0]

@@ -217,7 +217,7 @@ class _Builder:
 
     def _add_needs(self, step: Step, event: int, effect: Effect) -> None:
         op = step.inst.op
-        if step.results:
+        if step.results and not op.flags & flags.FLAT:
             written = destination(step.inst, event)
             if written.from_lds or (written.may_share and self.model.table.loads_write_in_order):
                 effect.needs = _really_read(step) | written.clashes

@@ -45,8 +45,13 @@ class Unit:
 
     def options(self, routine: Routine, notes: bool, adopt: bool = False) -> Options:
         options = Options(notes, adopt)
-        options.is_callee = routine in self.callees or _returns(routine)
-        options.tail_calls = set(routine.calls)
+        ends = [block.insts[-1] for block in routine.code.blocks if block.insts and not block.succs]
+        unknown = {offset_bytes for offset_bytes, _ in routine.gaps}
+        jumps = {inst for inst in ends if inst.op.base == "s_setpc_b64"}
+        known = {inst for inst in jumps if inst.offset_bytes not in unknown}
+        options.tail_calls = (jumps - known) | set(routine.calls)
+        # Code with no descriptor may be a function, or a kernel's text on its own.
+        options.is_callee = routine in self.callees or (bool(known) and not routine.code.is_kernel)
         kernel = self.code.kernels.get(routine.name)
         options.shares_lds = kernel is None or kernel.max_group_size > kernel.wave_size
         for inst in instructions(routine) if self.assembly else []:
@@ -88,11 +93,3 @@ class Unit:
 
 def instructions(routine: Routine) -> list[Inst]:
     return [inst for block in routine.code.blocks for inst in block.insts]
-
-
-def _returns(routine: Routine) -> bool:
-    """Code with no descriptor may be a function, or a kernel's text on its own."""
-    if routine.code.is_kernel:
-        return False
-    ends = [block.insts[-1] for block in routine.code.blocks if block.insts and not block.succs]
-    return any(inst.op.base == "s_setpc_b64" for inst in ends)

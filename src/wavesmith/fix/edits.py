@@ -13,9 +13,10 @@ from typing import Final
 from wavesmith.assembler.source import Line, Statement
 from wavesmith.check.fault import NO_WAIT, Fault
 from wavesmith.check.spelling import WAIT_OPCODES, spell_mend, spell_nops, spell_waits, waits_of
-from wavesmith.check.unit import Unit, instructions
+from wavesmith.check.unit import Unit
 from wavesmith.codeobject.routines import Routine
 from wavesmith.errors import Error
+from wavesmith.fix.clauses import Clauses
 from wavesmith.fix.text import Text
 from wavesmith.ir.core import Inst
 from wavesmith.ir.operands import Imm
@@ -26,7 +27,6 @@ from wavesmith.isa.target import Target
 _PLAIN: Final = re.compile(
     r"(?:s_nop|s_wait\w+)(?:[\s,&]|null|(?:\w+\s*\(\s*)?(?:0x[0-9a-f]+|\d+)\b(?:\s*\))?)++", re.I
 )
-_LONGEST_CLAUSE: Final = 64
 
 
 class _Mend:
@@ -51,19 +51,24 @@ class _Mend:
 def mend(text: Text, unit: Unit, faults: list[tuple[Routine, Fault]]) -> bool:
     """Returns whether there was any that an edit can mend."""
     mends: dict[int, _Mend] = {}
-    mended: dict[Routine, set[Inst]] = {}
+    broken: set[int] = set()
+    clauses = {routine: Clauses(routine) for routine in {routine for routine, _ in faults}}
     for routine, fault in faults:
-        line, exact = _line_for(unit, routine, fault)
-        if line is not None and (fault.waits or fault.states or fault.insert):
-            # Before a whole macro use, operations within it no longer count as younger.
-            waits = fault.waits if exact else dict.fromkeys(fault.waits, 0)
-            each = mends.setdefault(line.number - 1, _Mend(routine.target))
-            each.add(waits, fault.states, fault.insert)
-            mended.setdefault(routine, set()).add(fault.inst)
+        clause = clauses[routine].around(fault.inst)
+        hoisted = clauses[routine].hoist(fault)
+        line, exact = _line_for(unit, routine, hoisted or fault)
+        if line is None or not (fault.waits or fault.states or fault.insert):
+            continue
+        waits = (hoisted or fault).waits
+        # Before a whole macro use, operations within it no longer count as younger.
+        each = mends.setdefault(line.number - 1, _Mend(routine.target))
+        each.add(waits if exact else dict.fromkeys(waits, 0), fault.states, fault.insert)
+        if clause and not hoisted and _statement(unit, routine, clause).line.file == unit.file:
+            broken.add(clause.line - 1)
     for index, each in mends.items():
         if not _strengthen(text, index, each):
             text.insert(index, each.lines())
-    for index in {index for routine in mended for index in _broken_clauses(unit, routine, mended)}:
+    for index in broken:
         text.replace(index, [])
     text.settle()
     return bool(mends)
@@ -97,8 +102,8 @@ def _line_for(unit: Unit, routine: Routine, fault: Fault) -> tuple[Line | None, 
     the cause comes from that same use.
     """
     statement = _statement(unit, routine, fault.inst)
-    address = routine.section.address + fault.inst.offset_bytes
-    if address and statement is unit.statement(routine, fault.inst.offset_bytes - 1):
+    offset_bytes = fault.inst.offset_bytes
+    if offset_bytes and statement is unit.statement(routine, offset_bytes - 1):
         return None, False  # in the middle of a list of numbers
     if statement.line.file == unit.file:
         return statement.line, True
@@ -134,17 +139,3 @@ def _plain_padding(code: str, target: Target) -> Inst | None:
         return parse_inst(code, target) if _PLAIN.fullmatch(code) else None
     except Error:  # a macro of such a name
         return None
-
-
-def _broken_clauses(unit: Unit, routine: Routine, mended: dict[Routine, set[Inst]]) -> list[int]:
-    """A clause may hold no wait. It is only a hint, so it goes."""
-    rows: list[int] = []
-    insts = instructions(routine) if routine.target.has("clauses") else []
-    for position, inst in enumerate(insts):
-        if inst.op.base == "s_clause" and isinstance(inst.srcs[0], Imm):
-            length = inst.srcs[0].bits % _LONGEST_CLAUSE + 1
-            line = _statement(unit, routine, inst).line
-            members = insts[position + 1 : position + 1 + length]
-            if line.file == unit.file and not mended[routine].isdisjoint(members):
-                rows.append(line.number - 1)
-    return rows
