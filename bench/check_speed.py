@@ -20,6 +20,7 @@ from wavesmith.codeobject.reader import CodeObject
 
 TARGET = "gfx942"
 SIZES = (5_000, 50_000, 400_000)
+_PIECES_IN_REACH = 2000  # of a branch
 _HEAD = f'.amdgcn_target "amdgcn-amd-amdhsa--{TARGET}"\n.text\n.type k,@function\nk:\n'
 _WORK = """
   global_load_dword v{a}, v0, s[4:5] offset:{offset}
@@ -35,6 +36,7 @@ SHAPES = {
     "one block": ("{work}", "s_waitcnt vmcnt(0) lgkmcnt(0)"),
     "branches": ("s_cbranch_scc1 .L{n}\n{work}.L{n}:\n", "s_waitcnt vmcnt(0) lgkmcnt(0)"),
     "loops": (".L{n}:\n{work}s_cbranch_scc1 .L{n}\n", "s_waitcnt vmcnt(0) lgkmcnt(0)"),
+    "loops with many latches": ("{work}s_cbranch_scc1 {head}\n", "s_waitcnt vmcnt(0) lgkmcnt(0)"),
     "every wait missing": ("s_cbranch_scc1 .L{n}\n{work}.L{n}:\n", "s_mov_b32 s9, 0"),
 }
 
@@ -44,7 +46,9 @@ def made_up(shape: str, size: int) -> bytes:
     pieces = []
     for n in range(size // 8):
         work = _WORK.format(a=8 + n % 97, b=120 + n % 89, offset=4 * (n % 1000), n=n, wait=wait)
-        pieces.append(frame.format(work=work, n=n))
+        head = f".Lhead{n // _PIECES_IN_REACH}"
+        pieces.append(f"{head}:\n" if n % _PIECES_IN_REACH == 0 else "")
+        pieces.append(frame.format(work=work, n=n, head=head))
     return bytes(assemble(f"{_HEAD}{''.join(pieces)}s_endpgm\n").partial)
 
 

@@ -253,3 +253,9 @@ def test_notes_on_nops_and_alu_waits():
     code = f"v_rcp_f32 v1, v0 | {VA_VDST} | v_mov_b32 v2, v{{}}"
     assert notes(code.format(1), "gfx1100") == []
     assert notes(code.format(0), "gfx1100") == [(2, "precaution")]
+
+
+def test_a_ladder_of_branches_is_not_walked_path_by_path():
+    mfma = "v_mfma_f32_32x32x4_2b_f16 v[0:31], v[32:33], v[32:33], 0"
+    ladder = " | ".join(f"s_cbranch_scc1 a{n} | s_nop 0 | a{n}:" for n in range(18))
+    assert mends(f"{mfma} | {ladder} | v_mov_b32 v40, v0", "gfx942") == [(56, "s_nop 0")]

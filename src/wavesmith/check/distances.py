@@ -19,6 +19,7 @@ from wavesmith.hazards import matrix, rules
 from wavesmith.hazards.matrix import Timing
 
 _LONGEST_WALK: Final = 64  # wait states; any s_nop is then needless or not, whatever lies beyond
+_MOST_BLOCKS: Final = 200  # that one walk enters by every path
 
 
 class Margin:
@@ -150,6 +151,8 @@ class _Scan:
         self.watched = 0  # the result and the accumulator, if it started at an MFMA
         self.blocks: list[int] = []  # the first and last position of each block passed
         self.padding: list[int] = []
+        self.entered = 0  # blocks
+        self.soonest: dict[tuple[int, int, int], int] = {}
 
     def start_at(self, origin: int) -> None:
         first = self.steps[origin]
@@ -161,6 +164,7 @@ class _Scan:
             self.watched = first.results | accumulator_of(first)
         if self.reach:
             self.origin = origin
+            self.entered = 0
             self._walk(origin, True, 0, 0)
 
     def _walk(self, start: int, passed: bool, states: int, bare: int) -> None:
@@ -185,13 +189,28 @@ class _Scan:
             if step.ends_block:
                 self.blocks += [start, position]
                 for successor in step.successors:
-                    self._walk(successor, False, states, bare)
+                    if not self._is_redundant(successor, states, bare):
+                        self._walk(successor, False, states, bare)
                 del self.blocks[-2:]
                 break
             position += 1
             passed = False
         if len(self.padding) > depth:
             del self.padding[depth:]
+
+    def _is_redundant(self, start: int, states: int, bare: int) -> bool:
+        """A ladder of branches has too many paths. Then we follow only those that come sooner.
+
+        No fault is lost that way, but a margin may be, so padding on the others counts as needed.
+        """
+        self.entered += 1
+        if self.entered <= _MOST_BLOCKS:
+            return False
+        if self.soonest.get((self.origin, start, bare), _LONGEST_WALK) <= states:
+            self.margins.add(self.padding, 0, False)
+            return True
+        self.soonest[self.origin, start, bare] = states
+        return False
 
     def _path(self, start: int, position: int) -> list[int]:
         ends = [*self.blocks, start, position]

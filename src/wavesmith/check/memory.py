@@ -121,8 +121,12 @@ def memory_effects(
     """`shares_lds` is False if a workgroup is known to be one wave."""
     builder = _Builder(flow, model)
     effects = [builder.effect(step) for step in flow.steps]
-    for position in flow.having(classes.BARRIER) if shares_lds else []:
-        effects[position].risks = _handed_over(flow, position)
+    if shares_lds and flow.classes & classes.BARRIER:
+        # What other waves do before the next barrier decides what must not be pending at this one.
+        for position in _barriers_before(flow, classes.LDS_READ):
+            effects[position].risks = WRITES_LDS | FILLS_LDS
+        for position in _barriers_before(flow, classes.LDS_WRITE | classes.CALL):
+            effects[position].risks = READS_LDS | WRITES_LDS | FILLS_LDS
     for position in flow.having(classes.CALL | classes.JUMP):
         effect = effects[position]
         effect.calls = flow.steps[position].classes & classes.CALL != 0
@@ -134,11 +138,19 @@ def memory_effects(
     return effects
 
 
-def _handed_over(flow: Flow, barrier: int) -> int:
-    """What must not be pending at a barrier, given what other waves do before the next one."""
-    if flow.search(barrier, classes.LDS_WRITE | classes.CALL, classes.BARRIER):
-        return READS_LDS | WRITES_LDS | FILLS_LDS
-    return WRITES_LDS | FILLS_LDS if flow.search(barrier, classes.LDS_READ, classes.BARRIER) else 0
+def _barriers_before(flow: Flow, wanted: int) -> list[int]:
+    """The barriers that can be the last one before a step of these classes."""
+    barriers: list[int] = []
+    seen = [False] * len(flow.steps)
+    work = flow.having(wanted)
+    while work:
+        for earlier in flow.before(work.pop()):
+            if not seen[earlier]:
+                seen[earlier] = True
+                (barriers if flow.steps[earlier].classes & classes.BARRIER else work).append(
+                    earlier
+                )
+    return barriers
 
 
 class _Builder:
