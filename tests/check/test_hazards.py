@@ -257,5 +257,5 @@ def test_notes_on_nops_and_alu_waits():
 
 def test_a_ladder_of_branches_is_not_walked_path_by_path():
     mfma = "v_mfma_f32_32x32x4_2b_f16 v[0:31], v[32:33], v[32:33], 0"
-    ladder = " | ".join(f"s_cbranch_scc1 a{n} | s_nop 0 | a{n}:" for n in range(18))
+    ladder = " | ".join(f"s_cbranch_scc1 L{n} | s_nop 0 | L{n}:" for n in range(18))
     assert mends(f"{mfma} | {ladder} | v_mov_b32 v40, v0", "gfx942") == [(56, "s_nop 0")]
