@@ -39,6 +39,16 @@ class Entry:
     def __str__(self) -> str:
         return f"{self.target}/{self.suite}/{self.name}"
 
+    @property
+    def root(self) -> Path:
+        return self.path.parents[2]
+
+    def on(self, target: str) -> "Entry":
+        """The same kernel's file for another target, which may not exist."""
+        return Entry(
+            target, self.suite, self.name, self.root / target / self.suite / self.path.name
+        )
+
     def beside(self, suffix: str) -> Path:
         """The file NAME + suffix in the same folder."""
         return self.path.with_name(self.name + suffix)

@@ -9,6 +9,7 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
+from bench.corpus import Entry
 from bench.corpus.recipes import SUITES, Program
 from bench.llvm import ToolError, run
 
@@ -47,13 +48,25 @@ def fetch_device_libs(cache: Path) -> Path:
     return libs
 
 
-def _front_end(program: Program, target: str, libs: Path) -> str:
+def _front_end(program: Program, target: str, libs: Path, *flags: str) -> str:
     """Unoptimised IR, so that the kernels can be separated before the optimiser runs."""
     machine = ["--target=amdgcn-amd-amdhsa", f"-mcpu={target}", f"--rocm-device-lib-path={libs}"]
     language = "-x cl -cl-std=CL1.2 -O3 -w -I. -Wno-incompatible-pointer-types".split()
     output = "-S -emit-llvm -Xclang -disable-llvm-passes -o - -".split()
-    command = ["clang-22", *machine, *language, *program.flags.split(), *output]
+    command = ["clang-22", *machine, *language, *program.flags.split(), *flags, *output]
     return run(*command, stdin=program.source, cwd=program.include)
+
+
+def program_of(entry: Entry) -> Program:
+    """The source of an application's kernel."""
+    name = entry.name.rpartition(".")[0]
+    return next(each for each in programs(entry.root / "cache", entry.suite) if each.name == name)
+
+
+def unoptimised(entry: Entry, *flags: str) -> str:
+    """What clang prints for the kernel's whole program."""
+    libs = fetch_device_libs(entry.root / "cache")
+    return _front_end(program_of(entry), entry.target, libs, *flags)
 
 
 def _build_program(program: Program, target: str, libs: Path, folder: Path) -> Iterator[str]:

@@ -12,11 +12,19 @@ CAP_SHARE = 0.75  # of those
 KERNEL_ATTRIBUTES = re.compile(r"^define [^@\n]*amdgpu_kernel .*\).* (#\d+)", re.M)
 
 
-def ask_for_waves(text: str, waves: int) -> str:
-    """The IR with its kernel asking for at least this many waves on a SIMD."""
-    text = re.sub(r' "amdgpu-waves-per-eu"="[^"]*"', "", text)
+def with_attribute(text: str, name: str, value: int) -> str:
+    """The IR with this attribute set on its kernel."""
+    text = re.sub(rf' "{name}"="[^"]*"', "", text)
     group = f"attributes {KERNEL_ATTRIBUTES.search(text)[1]} = {{"
-    return text.replace(group, f'{group} "amdgpu-waves-per-eu"="{waves}"')
+    return text.replace(group, f'{group} "{name}"="{value}"')
+
+
+def original_of(entry: corpus.Entry) -> corpus.Entry:
+    """The application's file that a pressured one was made from. Any other is its own."""
+    if entry.suite != corpus.PRESSURED:
+        return entry
+    files = corpus.entries(entry.root, [entry.target], corpus.APPLICATIONS)
+    return next(file for file in files if file.name == entry.name)
 
 
 def build_pressured(root: Path, target: str, folder: Path) -> None:
@@ -27,6 +35,6 @@ def build_pressured(root: Path, target: str, folder: Path) -> None:
         for waves in range(1, chip.waves + 1):
             cap = register_cap(chip, waves=waves, group_size=code.group_size)
             if cap <= CAP_SHARE * code.registers:
-                text = ask_for_waves(entry.text(), waves)
+                text = with_attribute(entry.text(), "amdgpu-waves-per-eu", waves)
                 (folder / f"{entry.name}.ll").write_text(text, "utf-8")
                 break

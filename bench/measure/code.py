@@ -5,6 +5,7 @@ import hashlib
 import json
 import re
 import tempfile
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -12,7 +13,7 @@ from pathlib import Path
 from bench import llvm
 from bench.corpus import Entry
 from bench.measure.costs import overheads, scratch_dwords
-from bench.measure.listing import read_kernels, read_listing
+from bench.measure.listing import Listing, read_kernels, read_listing
 from bench.measure.occupancy import CHIPS, occupancy, register_cap
 from bench.measure.weights import weigh
 from wavesmith.files import write_bytes
@@ -42,12 +43,23 @@ class CodeMeasures:
     group_size: int
 
 
-def measure_object(data: bytes, target: str, dynamic_lds_bytes: int = 0) -> CodeMeasures:
+def _read(data: bytes) -> tuple[Listing, list[dict], Counter[int]]:
+    """The listing, the kernels' metadata, and the weights."""
     with tempfile.NamedTemporaryFile(suffix=".hsaco") as file:
         file.write(data)
         file.flush()
         listing, kernels = read_listing(Path(file.name)), read_kernels(Path(file.name))
-    weights = weigh(listing, [kernel[".symbol"].removesuffix(".kd") for kernel in kernels])
+    names = [kernel[".symbol"].removesuffix(".kd") for kernel in kernels]
+    return listing, kernels, weigh(listing, names)
+
+
+def count_reachable(data: bytes) -> int:
+    _, _, weights = _read(data)
+    return len(weights)
+
+
+def measure_object(data: bytes, target: str, dynamic_lds_bytes: int = 0) -> CodeMeasures:
+    listing, kernels, weights = _read(data)
     code = [inst for inst in listing.instructions if weights[inst.address]]
     if undecoded := [inst for inst in code if inst.mnemonic.startswith((".", "<"))]:
         raise llvm.ToolError(f"llvm-objdump-22 cannot decode the word {undecoded[0].word:08x}")

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from bench import llvm
-from bench.corpus.pressured import ask_for_waves
+from bench.corpus.pressured import with_attribute
 from bench.measure import summary
 from bench.measure.code import CodeMeasures, accumulator_dwords, measure_object
 from bench.measure.costs import overheads, scratch_dwords
@@ -193,7 +193,8 @@ attributes #0 = { "amdgpu-waves-per-eu"="2,4" nounwind }
 
 
 def test_asking_for_waves_replaces_an_earlier_request():
-    assert 'attributes #0 = { "amdgpu-waves-per-eu"="7" nounwind }' in ask_for_waves(LOOP, 7)
+    text = with_attribute(LOOP, "amdgpu-waves-per-eu", 7)
+    assert 'attributes #0 = { "amdgpu-waves-per-eu"="7" nounwind }' in text
 
 
 @pytest.mark.needs("llc-22", "ld.lld-22", "llvm-objdump-22", "llvm-readelf-22")

@@ -1,0 +1,203 @@
+"""Find inputs on which llc's code for a kernel is a trustworthy referee.
+
+Plans are mutated towards executing more of the code. One is kept only if llc's code runs cleanly,
+writes something, and gives the same results with other garbage, with its workgroups one at a
+time, and on the other target, whose wave size and schedule differ. Results that move when the
+inputs and the approximate instructions are nudged by a last place are left out of comparisons.
+"""
+
+import functools
+import random
+import re
+import time
+from collections import Counter
+from dataclasses import dataclass, replace
+
+from bench import llvm
+from bench.applications import inputs
+from bench.applications.builders import find_builders
+from bench.applications.inputs import Plan
+from bench.applications.probe import add_probes
+from bench.applications.results import Writes, count_written, differences, writes_of
+from bench.applications.signature import Parameter, read_signature, vector_layout
+from bench.applications.trial import Study, Trial, emulate
+from bench.corpus import Entry
+from bench.measure.code import count_reachable
+from bench.sweep import describe, failure_kind
+from wavesmith.codeobject.reader import CodeObject
+from wavesmith.errors import ExecutionError, Unsupported
+
+MOST_TRIALS = 3
+MOST_CHECKS = 8
+ENOUGH_COVERAGE = 0.97
+LEAST_GAIN = 0.02  # in coverage, for a further trial to be worth its time
+FEW_BYTES = 64  # written
+NOISY_RUNS = 2
+NOISE_SCALE = 0.25  # of the tolerance
+MOST_UNSTABLE = 0.2  # of the results
+PAST_THE_END = re.compile(r"offset \d+ of argument|outside every buffer")
+FLOAT_TYPE = re.compile(r"\b(half|float|double) %")
+
+
+class Unfit(Exception):
+    """A plan's results cannot be trusted."""
+
+
+@dataclass(frozen=True)
+class Budget:
+    tries: int
+    seconds: float  # of CPU time, after which no further plan is tried if one has worked
+    steps: int  # for one wave
+
+
+@dataclass
+class _Candidate:
+    plan: Plan
+    addresses: frozenset[int]
+    writes: dict[int, Writes]
+    steps: int
+
+    def gain(self, covered: set[int]) -> float:
+        """A run that writes little shows little of what it computed."""
+        written = sum(len(writes.offsets) for writes in self.writes.values())
+        return len(self.addresses - covered) * (1 if written >= FEW_BYTES else 0.5)
+
+
+class _Search:
+    def __init__(self, study: Study, objects: dict[str, bytes], budget: Budget, floats: bool):
+        self.study = study
+        self.signature = study.signature
+        self.codes = {target: CodeObject(data) for target, data in objects.items()}
+        self.target = next(iter(objects))
+        self.size = count_reachable(objects[self.target])
+        self.budget = budget
+        self.floats = floats
+        self.obstacles: list[str] = []
+        self.attempt = functools.cache(self._attempt)
+
+    def run(self, target: str, plan: Plan, arguments: list, **options):
+        code = self.codes[target]
+        return emulate(
+            code, self.signature, plan, arguments, max_steps=self.budget.steps, **options
+        )
+
+    def _attempt(self, plan: Plan) -> _Candidate | None:
+        before = self.study.arguments(plan)
+        after = [data if data is None else data.copy() for data in before]
+        try:
+            result = self.run(self.target, plan, after)
+        except (ExecutionError, Unsupported) as error:
+            self.obstacles.append(describe(error))
+            return None
+        if not (writes := writes_of(self.signature, before, after)):
+            self.obstacles.append("writes nothing")
+            return None
+        return _Candidate(plan, result.addresses, writes, result.instructions)
+
+    def explore(self) -> list[_Candidate]:
+        rng, start = random.Random(0), time.process_time()
+        firsts, found = inputs.first_plans(self.signature), []
+        covered: set[int] = set()
+        for index in range(self.budget.tries * 4):
+            patience = 1 if found else 4
+            spent = (time.process_time() - start) / self.budget.seconds
+            if max(spent, index / self.budget.tries) >= patience:
+                break
+            if index < len(firsts):
+                plan = firsts[index]
+            else:
+                best = sorted(found, key=lambda candidate: candidate.gain(set()))[-2:]
+                parent = rng.choice([candidate.plan for candidate in best] or firsts)
+                plan = inputs.mutate(self.signature, parent, rng)
+            candidate = self.attempt(plan)
+            if not (candidate or found) and PAST_THE_END.search(self.obstacles[-1]):
+                candidate = self.attempt(replace(plan, buffer_bytes=inputs.BUFFER_BYTES[1]))
+            if candidate:
+                found.append(candidate)
+                covered |= candidate.addresses
+            if len(covered) >= ENOUGH_COVERAGE * self.size and len(found) >= MOST_CHECKS:
+                break
+        return found
+
+    def unstable_results(self, candidate: _Candidate) -> dict[int, set[int]]:
+        before = self.study.arguments(candidate.plan)
+        expected = {n: writes.applied_to(before[n]) for n, writes in candidate.writes.items()}
+        layouts = {n: self.signature.parameters[n].layout for n in expected}
+        unstable: dict[int, set[int]] = {n: set() for n in expected}
+        for seed in range(NOISY_RUNS * self.floats):
+            after = self.study.arguments(candidate.plan)
+            inputs.jitter(self.signature, after, seed)
+            self.run(self.target, candidate.plan, after, perturb=seed)
+            for n, layout in layouts.items():
+                unstable[n].update(
+                    differences(layout, before[n], expected[n], after[n], NOISE_SCALE)
+                )
+        written = sum(count_written(layouts[n], before[n], expected[n]) for n in expected)
+        if sum(map(len, unstable.values())) > MOST_UNSTABLE * written:
+            raise Unfit("results hang on rounding")
+        return unstable
+
+    def confirm(self, candidate: _Candidate) -> Trial:
+        plan = candidate.plan
+        writes = {self.target: candidate.writes}
+        trial = Trial(plan, writes, self.unstable_results(candidate), candidate.steps)
+        before = self.study.arguments(plan)
+        for target in self.codes:
+            after = self.study.arguments(plan)
+            self.run(
+                target, plan, after, seed=1, resident_groups=1 if target == self.target else None
+            )
+            if self.study.mismatch(trial, self.target, after):
+                cause = "garbage or order" if target == self.target else "the target"
+                raise Unfit(f"results depend on {cause}")
+            writes.setdefault(target, writes_of(self.signature, before, after))
+        return trial
+
+    def finish(self) -> None:
+        study, candidates = self.study, self.explore()
+        covered: set[int] = set()
+        rejected = []
+        for _ in range(MOST_CHECKS):
+            if not candidates:
+                break
+            best = max(candidates, key=lambda candidate: candidate.gain(covered))
+            if len(study.trials) == MOST_TRIALS or best.gain(covered) < LEAST_GAIN * self.size:
+                break
+            candidates = [candidate for candidate in candidates if candidate is not best]
+            try:
+                study.trials.append(self.confirm(best))
+                covered |= best.addresses
+            except (Unfit, ExecutionError, Unsupported) as error:
+                rejected.append(str(error) if isinstance(error, Unfit) else describe(error))
+                alone = replace(best.plan, groups=(1, 1, 1))  # workgroups may have raced
+                if alone != best.plan and (candidate := self.attempt(alone)):
+                    candidates = [c for c in candidates if c.plan.groups == alone.groups] + [
+                        candidate
+                    ]
+        study.coverage = len(covered) / self.size
+        if not study.trials:
+            obstacles = rejected or self.obstacles or ["executes next to nothing"]
+            commonest, _ = Counter(map(failure_kind, obstacles)).most_common(1)[0]
+            study.obstacle = next(text for text in obstacles if failure_kind(text) == commonest)
+
+
+def study_kernel(entries: list[Entry], budget: Budget) -> Study:
+    """Search for trials of one kernel. `entries` are its files for each target."""
+    first = entries[0]
+    signature = read_signature(first)
+    study, floats = Study(signature, find_builders(first)), bool(FLOAT_TYPE.search(first.text()))
+    objects = {entry.target: entry.baseline_object().read_bytes() for entry in entries}
+    search = _Search(study, objects, budget, floats)
+    silent = not search.attempt(inputs.first_plans(signature)[0])
+    if (
+        silent
+        and search.obstacles == ["writes nothing"]
+        and not floats
+        and add_probes(first.text())
+    ):
+        study.probed = True
+        signature.parameters.append(Parameter("buffer", "probe", vector_layout("u4"), used=True))
+        objects = {e.target: llvm.compile_ir(study.source(e), e.target) for e in entries}
+        search = _Search(study, objects, budget, floats)
+    search.finish()
+    return study
