@@ -7,8 +7,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-
 from bench.applications.inputs import Plan, make_arguments
 from bench.applications.probe import add_probes
 from bench.applications.results import Writes, differences
