@@ -3,7 +3,7 @@
     python -m bench.check_speed [--sample N]
 
 First on the baseline's code objects, then on made-up kernels of growing size and several shapes.
-Each measurement is the CPU time of a fresh process, less its imports and its first tiny kernel.
+Each figure is the best CPU time of three fresh processes, less imports and a first tiny kernel.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from wavesmith.codeobject.reader import CodeObject
 
 TARGET = "gfx942"
 SIZES = (5_000, 50_000, 400_000)
+RUNS = 3
 _PIECES_IN_REACH = 2000  # of a branch
 _HEAD = f'.amdgcn_target "amdgcn-amd-amdhsa--{TARGET}"\n.text\n.type k,@function\nk:\n'
 _WORK = """
@@ -64,8 +65,9 @@ def _time(objects: list[bytes], warm_up: bytes) -> tuple[int, float]:
 
 def report(name: str, objects: list[bytes]) -> None:
     """In a fresh process, because the decoder remembers the instructions that it has seen."""
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        count, seconds = pool.apply(_time, (objects, made_up("one block", 8)))
+    with multiprocessing.get_context("spawn").Pool(1, maxtasksperchild=1) as pool:
+        warm_up = made_up("one block", 8)
+        count, seconds = min(pool.apply(_time, (objects, warm_up)) for _ in range(RUNS))
     print(f"{name:28}{count:12,} instructions{count / seconds:12,.0f} a second", flush=True)
 
 

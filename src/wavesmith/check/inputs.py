@@ -71,7 +71,7 @@ def check(
     contents, file = read_source(source)
     with working_on(file):
         if isinstance(contents, str):
-            return findings_of(reader.assembly(contents, file), notes)
+            return _use_up(reader.assembly(contents, file), notes)
         return _check_binary(contents, file, reader, notes)
 
 
@@ -105,19 +105,24 @@ def read_source(source: Source) -> tuple[str | bytes, str]:
     return data.decode(), file
 
 
+def _use_up(unit: Unit, notes: bool) -> list[Finding]:
+    findings = findings_of(unit, notes)
+    unit.discard()
+    return findings
+
+
 def _check_binary(data: bytes, file: str, reader: Reader, notes: bool) -> list[Finding]:
     found: list[Finding] = []
     checked = 0
     for label, contents in find_code_objects(data):
         if not label:
-            return findings_of(reader.code_object(CodeObject(contents), file), notes)
+            return _use_up(reader.code_object(CodeObject(contents), file), notes)
         if reader.processor not in label:
             continue
         checked += 1
-        gc.collect(0)  # a library may hold thousands of entries
         name = f"{file}({label})"
         try:
-            found += findings_of(Unit(CodeObject(contents), name), notes)
+            found += _use_up(Unit(CodeObject(contents), name), notes)
         except Error as error:  # the other entries are still worth checking
             found.append(unreadable(name, error.message))
     if not checked:

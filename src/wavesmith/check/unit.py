@@ -63,6 +63,13 @@ class Unit:
         """Where we could not go on, and why."""
         return [gap for gap in self._all_gaps() if "unanalysed" not in self._kinds(gap[0], gap[1])]
 
+    def discard(self) -> None:
+        """Blocks refer to each other. Emptying them frees the code without the cycle collector."""
+        for routine in self.routines:
+            routine.calls = {}
+            for block in routine.code.blocks:
+                block.insts, block.preds, block.succs = [], [], []
+
     def _all_gaps(self) -> list[tuple[Routine, int, str]]:
         """What a call does to the counters is known, whatever it calls."""
         found: list[tuple[Routine, int, str]] = []

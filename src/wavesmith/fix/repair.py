@@ -10,7 +10,6 @@ Checker:  check.inputs.check
 
 from __future__ import annotations
 
-import gc
 from typing import Final
 
 from wavesmith.check.explain import findings_of
@@ -91,7 +90,7 @@ class _Session:
         self.remaining = findings_of(self.unit, notes=False) if faults or self.unit.gaps() else []
 
     def _assemble(self) -> None:
-        gc.collect(1)  # the blocks of the round before refer to each other
+        self.unit.discard()
         try:
             self.unit = self.reader.assembly(str(self.text), self.file)
         except Error as error:
