@@ -4,7 +4,6 @@ from wavesmith.ir.core import Block, Function, Inst, Label
 from wavesmith.ir.op import BRANCH
 from wavesmith.isa.parser import parse_inst
 from wavesmith.isa.printer import format_inst
-from wavesmith.isa.table import opcodes
 from wavesmith.isa.target import find_target
 
 CDNA = ("gfx90a", "gfx942", "gfx950")
@@ -30,7 +29,7 @@ def parse(text, target, is_kernel=True):
         if is_jump:
             mnemonic, name = statement.split()
             statement = f"{mnemonic} 0"
-        blocks[-1].insts.append(parse_inst(_respell(statement, target), target, line=line))
+        blocks[-1].insts.append(parse_inst(statement, target, line=line))
         if is_jump:
             jumps.append((blocks[-1], blocks[-1].insts[-1], name))
     named = {block.name: block for block in blocks}
@@ -42,13 +41,6 @@ def parse(text, target, is_kernel=True):
             _link(block, following)
     function.set_blocks(blocks)
     return function
-
-
-def _respell(statement, target):
-    """MFMAs are written under gfx90a's names."""
-    name, _, operands = statement.partition(" ")
-    op = opcodes(target).get(f"{name}_e64") if name.startswith("v_mfma") else None
-    return f"{op.mnemonic} {operands}" if op else statement
 
 
 def _link(block, successor):

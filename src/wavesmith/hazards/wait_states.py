@@ -63,6 +63,11 @@ class _Resolver:
         self.clause = Clause() if target.xnack_replay else None
         self.skipped = Footprint()
         self.position = {block: index for index, block in enumerate(self.blocks)}
+        self.is_header = [False] * len(self.blocks)
+        for index, block in enumerate(self.blocks):
+            for successor in block.succs:
+                if self.position[successor] <= index:
+                    self.is_header[self.position[successor]] = True
         self.arrivals: list[list[Issued]] = [[] for _ in self.blocks]
         self.deferred: list[tuple[Block, Block, list[Issued]]] = []
 
@@ -70,7 +75,8 @@ class _Resolver:
         if not self.starts & self.ends and self.clause is None:
             return
         for index, block in enumerate(self.blocks):
-            self.window.reset(self.arrivals[index])
+            arrivals = self.arrivals[index]
+            self.window.reset(_nearest(arrivals) if len(block.preds) > 1 else arrivals)
             self._resolve_block(block, self.roles[index])
         for source, successor, recent in self.deferred:
             shortage = self._shortage_beyond(successor, recent)
@@ -154,11 +160,10 @@ class _Resolver:
         if not recent:
             return
         index = self.position[successor]
-        is_header = any(self.position[other] >= index for other in successor.preds)
-        if is_header:
+        if self.is_header[index]:
             self.deferred.append((block, successor, recent))
         else:
-            self.arrivals[index] = _join(self.arrivals[index], recent)
+            self.arrivals[index] += recent
 
     def _shortage_beyond(self, entered: Block, recent: list[Issued]) -> int:
         """The most wait states that any path from an edge lacks after these instructions."""
@@ -196,12 +201,10 @@ def _branches_until(insts: list[Inst], end: int, successor: Block) -> int:
     return len(insts) - end
 
 
-def _join(arrived: list[Issued], recent: list[Issued]) -> list[Issued]:
-    """Both lists, with the nearer entry for an instruction that is in both."""
-    if not arrived:
-        return recent
-    nearest = {entry.inst: entry for entry in arrived}
-    for entry in recent:
+def _nearest(arrivals: list[Issued]) -> list[Issued]:
+    """One entry for each instruction: that of its shortest path."""
+    nearest: dict[Inst, Issued] = {}
+    for entry in arrivals:
         known = nearest.get(entry.inst)
         if known is None or entry.time > known.time:
             nearest[entry.inst] = entry
