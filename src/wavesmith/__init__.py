@@ -1,5 +1,43 @@
-"""A compiler back end, checker and emulator for AMD GPU kernels."""
+"""A compiler back end, checker and emulator for AMD GPU kernels. See docs/python.md."""
 
-from wavesmith.errors import Error
+from wavesmith.errors import Error, ExecutionError, InputError, InternalError, Unsupported
 
-__all__ = ["Error"]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from wavesmith.api import compile, load
+    from wavesmith.codeobject.reader import CodeObject
+    from wavesmith.emulator.launch import Local, run
+
+__all__ = [
+    "CodeObject",
+    "Error",
+    "ExecutionError",
+    "InputError",
+    "InternalError",
+    "Local",
+    "Unsupported",
+    "compile",
+    "load",
+    "run",
+]
+
+# Each is imported when first used, so that a compile does not wait for NumPy.
+_HOMES = {
+    "CodeObject": "codeobject.reader",
+    "Local": "emulator.launch",
+    "compile": "api",
+    "load": "api",
+    "run": "emulator.launch",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'wavesmith' has no attribute '{name}'")
+    value = getattr(__import__(f"wavesmith.{_HOMES[name]}", fromlist=[name]), name)
+    globals()[name] = value
+    return value
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -11,8 +11,18 @@ from wavesmith.errors import InputError
 def read_bytes(path: str) -> bytes:
     if path == "-":
         return sys.stdin.buffer.read()
-    with open(path, "rb") as file:
-        return file.read()
+    try:
+        with open(path, "rb") as file:
+            return file.read()
+    except OSError as error:
+        raise InputError(error.strerror or "cannot be read", 0, path) from None
+
+
+def read_text(path: str) -> str:
+    data = read_bytes(path)
+    if data.startswith((b"BC\xc0\xde", b"\xde\xc0\x17\x0b")):
+        raise InputError("this is LLVM bitcode; turn it into text with llvm-dis", 0, path)
+    return decode_text(data, path)
 
 
 def decode_text(data: bytes, path: str = "") -> str:

@@ -947,6 +947,14 @@ def _lo(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | N
         t0 = x0.inst.srcs[0]
         t1 = x0.inst.srcs[1]
         return t0
+    # lo_fneg
+    if isinstance(x0, Temp) and x0.inst.op is g.FNEG:
+        t2 = x0.inst.srcs[0]
+        return b.make(g.LO, [t2], 0)
+    # lo_fabs
+    if isinstance(x0, Temp) and x0.inst.op is g.FABS:
+        t3 = x0.inst.srcs[0]
+        return b.make(g.LO, [t3], 0)
     return None
 
 
@@ -957,6 +965,16 @@ def _hi(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | N
         t0 = x0.inst.srcs[0]
         t1 = x0.inst.srcs[1]
         return t1
+    # hi_fneg
+    if isinstance(x0, Temp) and x0.inst.op is g.FNEG:
+        t2 = x0.inst.srcs[0]
+        t3 = b.make(g.HI, [t2], 0)
+        return b.make(g.FNEG, [t3], 0)
+    # hi_fabs
+    if isinstance(x0, Temp) and x0.inst.op is g.FABS:
+        t4 = x0.inst.srcs[0]
+        t5 = b.make(g.HI, [t4], 0)
+        return b.make(g.FABS, [t5], 0)
     return None
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from wavesmith.ir.alias import is_ordered
 from wavesmith.ir.core import Function, Inst, Temp
 from wavesmith.ir.op import BRANCH, EFFECTS, STORES
 from wavesmith.ir.operands import Imm, Source, Undef
@@ -25,7 +26,7 @@ def has_effect(inst: Inst) -> bool:
     if inst.op.flags & _NEEDED:
         return True
     access = inst.access
-    return access is not None and (access.volatile or access.ordering != "")
+    return access is not None and is_ordered(access)
 
 
 def same_value(a: Source, b: Source) -> bool:
@@ -34,23 +35,28 @@ def same_value(a: Source, b: Source) -> bool:
     return a is b
 
 
-def remove_trivial_phis(function: Function) -> bool:
-    """Forward each phi that merges only one value with itself. Says whether there was any."""
+def remove_trivial_phis(function: Function, first_id: int = 0) -> bool:
+    """Forward each phi that merges only one value with itself. Says whether there was any.
+
+    Phis whose results are older than `first_id` are left alone.
+    """
     found = False
     changed = True
     while changed:
         changed = False
         for block in function.blocks:
             if block.phis:
-                kept = [phi for phi in block.phis if not _forward_if_trivial(phi)]
+                kept = [phi for phi in block.phis if not _forward_if_trivial(phi, first_id)]
                 if len(kept) < len(block.phis):
                     block.phis = kept
                     found = changed = True
     return found
 
 
-def _forward_if_trivial(phi: Inst) -> bool:
+def _forward_if_trivial(phi: Inst, first_id: int) -> bool:
     result = phi.results[0]
+    if result.id < first_id:
+        return False
     only: Source | None = None
     for src in phi.srcs:
         value = resolve(src)
@@ -69,10 +75,10 @@ def apply_forwards(function: Function) -> None:
             srcs = inst.srcs
             for index, src in enumerate(srcs):
                 if isinstance(src, Temp):
-                    if src.forward is not None:
-                        srcs[index] = resolve(src)
-                    elif len(src.parts) > 1:
+                    if len(src.parts) > 1:
                         src.parts = [_resolve_part(part) for part in src.parts]
+                    elif src.forward is not None:
+                        srcs[index] = resolve(src)
 
 
 def _resolve_part(part: Temp) -> Temp:

@@ -63,6 +63,7 @@ class Access:
         self.nontemporal = False
         self.invariant = False  # nothing writes this memory while the kernel runs
         self.signed = False  # a load of less than a dword extends the sign
+        self.base = 0  # the id of the address, if known; see `ir.alias`
         self.offset_bytes = 0  # added to the address
         self.size_bytes = 0
         self.align_bytes = 1
@@ -78,6 +79,7 @@ class Access:
         piece.volatile = self.volatile
         piece.nontemporal = self.nontemporal
         piece.invariant = self.invariant
+        piece.base = self.base
         piece.offset_bytes = self.offset_bytes + offset_bytes
         piece.size_bytes = size_bytes
         piece.align_bytes = self.align_bytes

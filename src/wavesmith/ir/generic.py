@@ -28,6 +28,9 @@ GLUED: Final = 1 << 12  # reads SCC or M0 from the instruction before, so nothin
 PER_LANE: Final = 1 << 13  # the result differs between lanes whatever the sources are
 CROSS_LANE: Final = 1 << 14  # depends on which lanes are active, so it stays in its block
 AUTHORED: Final = 1 << 15  # written by hand, in inline assembly
+SCALAR_LOAD: Final = 1 << 16  # a load that the scalar cache may serve, if its address is scalar
+SQUEEZED: Final = 1 << 17  # a copy made after live ranges were measured, so without a position
+REPLAYED: Final = 1 << 18  # may run twice under XNACK, so its result must spare its sources
 FAST_MATH: Final = NNAN | NINF | NSZ | ARCP | CONTRACT | AFN | REASSOC
 
 # LLVM's address spaces.

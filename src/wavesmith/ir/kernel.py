@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir.core import Function
-from wavesmith.ir.op import Op
+from wavesmith.ir.op import Op, Slot
 
 # The keys of `generic.INPUT`, in the order in which the launch fills SGPRs, with their dwords.
 USER_INPUTS: Final = {"dispatch_ptr": 2, "queue_ptr": 2, "kernarg_segment_ptr": 2, "dispatch_id": 2}
@@ -35,6 +35,11 @@ class KernelFunction(Function):
         self.lds_bytes = 0
         self.scratch_bytes = 0
         self.inputs: list[str] = []
+        self.user_sgprs = 0
+        self.lane_vgprs = 0  # set aside for scalar spills
+        self.spare_sgprs = 0  # set aside for far branches
+        self.branch_slack = 0  # see `codeobject.branches`
+        self.vgprs = 0  # that vector values take
         self.spilled_sgprs = 0
         self.spilled_vgprs = 0
         self.remarks: list[str] = []
@@ -47,3 +52,15 @@ class AssemblyOp(Op):
         super().__init__("inline_assembly", flags)
         self.template = template
         self.outputs = 0  # the destinations after these are clobbers
+
+
+class PinnedOp(Op):
+    """An opcode with one more source, for a register that the real one reads implicitly."""
+
+    def __init__(self, real: Op, slot: Slot) -> None:
+        super().__init__(real.name, real.flags)
+        self.real = real
+        self.base = real.base
+        self.defs = real.defs
+        self.srcs = [*real.srcs, slot]
+        self.modifiers = real.modifiers

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Final
 
-from wavesmith.errors import Unsupported
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import Access
 from wavesmith.lower import origins
@@ -97,8 +96,6 @@ class Arguments:
     def _describe(self, index: int, parameter: Parameter, offset: int, size: int) -> Entry:
         entry: Entry = {".offset": offset, ".size": size, ".value_kind": "by_value"}
         type_name = self.type_names[index]
-        if type_name.startswith("image") and type_name.endswith("_t") or type_name == "sampler_t":
-            raise Unsupported(f"the image argument {type_name} is not supported", self.definition.line)
         name = self.names[index] or name_of(parameter.value.name)
         if not name.isdigit():
             entry[".name"] = name
@@ -112,6 +109,9 @@ class Arguments:
         type = parameter.value.type
         if type.kind == types.POINTER and parameter.pointee is None and type.space in _SPACE_NAMES:
             _describe_pointer(entry, type.space, parameter.attributes)
+        if type_name == "sampler_t" or (type_name.startswith("image") and type_name.endswith("_t")):
+            entry = {key: value for key, value in entry.items() if key != ".address_space"}
+            entry[".value_kind"] = "sampler" if type_name == "sampler_t" else "image"
         return entry
 
     def finish(self, uses_dynamic_lds: bool) -> None:

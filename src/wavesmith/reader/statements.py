@@ -37,8 +37,8 @@ CASTS: Final = {
 _ORDERINGS: Final = frozenset("unordered monotonic acquire release acq_rel seq_cst".split())
 _CONVENTIONS: Final = frozenset("ccc fastcc coldcc amdgpu_gfx spir_func".split())
 _KEPT_METADATA: Final = frozenset(
-    "!fpmath !range !nontemporal !invariant.load !amdgpu.no.fine.grained.memory "
-    "!amdgpu.no.remote.memory !amdgpu.ignore.denormal.mode !mmra".split()
+    "!fpmath !nontemporal !invariant.load !amdgpu.no.fine.grained.memory "
+    "!amdgpu.no.remote.memory !mmra".split()
 )
 
 
@@ -329,10 +329,6 @@ class StatementReader(ValueReader):
     def _call(self, s: Statement) -> None:
         if self.peek() in _CONVENTIONS:
             self.position += 1
-        if self.peek() == "range":
-            found: dict[str, str] = {}
-            self.attributes(found)
-            _note(s, "range", found["range"])
         self.attributes()
         self.address_space()
         s.type = self.type()

@@ -6,7 +6,7 @@ import re
 
 from wavesmith.errors import InputError
 
-_TOKEN = re.compile(r"\s*(\[[^\]]*\]|\{[^}]*\}|-?\d\w*|#?\w+(?:\.\d+)?!?|[(),@])")
+_TOKEN = re.compile(r"\s*(\[[^\]]*\]|\{[^}]*\}|[-#]?\w+(?:\.\d+)?!?|[(),@])")
 _RULE = re.compile(r"(\w+):(.*?)(?:\sif\s(.*?))?->(.*)")
 
 

@@ -1,0 +1,63 @@
+"""`wavesmith.compile` and `wavesmith.load`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+
+from wavesmith.codeobject.reader import CodeObject
+from wavesmith.errors import Error, InputError
+from wavesmith.files import read_bytes, read_text
+from wavesmith.pipeline.driver import compile_text
+from wavesmith.pipeline.options import Options
+
+
+def compile(
+    source: str | os.PathLike[str],
+    target: str | None = None,
+    *,
+    fp_contract: bool = False,
+    validate: bool = False,
+    print_after: Iterable[str] = (),
+    show: Callable[[str], object] | None = None,
+    include_dirs: Iterable[str | os.PathLike[str]] = (),
+    defines: Mapping[str, int] | None = None,
+) -> CodeObject:
+    """Compile LLVM IR or assembly. A str is the text itself, and a Path names a file.
+
+    `target` defaults to the one that the input names. `fp_contract` lets every product fuse with
+    the sum that follows it. `validate` checks the code after each pass. `show` takes remarks, and
+    the listings that `print_after` asks for.
+    """
+    options = Options()
+    options.target = target or ""
+    options.fp_contract = bool(fp_contract)
+    options.validate = bool(validate)
+    options.print_after = [print_after] if isinstance(print_after, str) else list(print_after)
+    options.show = show or (print if options.print_after else _ignore)
+    options.include_dirs = [os.fspath(folder) for folder in include_dirs]
+    options.defines = dict(defines or {})
+    if isinstance(source, str):
+        if "\n" not in source and source.endswith((".ll", ".s")):
+            raise InputError(f"a str is compiled as text; to name a file, pass Path({source!r})")
+        return compile_text(source.removeprefix("\ufeff"), options)
+    if not isinstance(source, os.PathLike):
+        raise InputError(f"the source is a str or a Path, not {type(source).__name__}")
+    path = os.fspath(source)
+    return compile_text(read_text(path), options, path)
+
+
+def load(source: bytes | os.PathLike[str]) -> CodeObject:
+    """Read anyone's code object, from its bytes or from a file."""
+    path = os.fspath(source) if isinstance(source, (str, os.PathLike)) else ""
+    code = CodeObject(read_bytes(path) if isinstance(source, (str, os.PathLike)) else source)
+    try:
+        _ = code.kernels
+    except Error as error:
+        error.file = path
+        raise
+    return code
+
+
+def _ignore(text: str) -> None:
+    pass

@@ -1,0 +1,1 @@
+"""From assigned registers to a kernel that is ready to encode."""

@@ -1,0 +1,99 @@
+"""Expand the last pseudo-instructions, and give each instruction its shortest encoding.
+
+Requires: physical registers.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavesmith.finish.inline_assembly import expand_inline_assembly
+from wavesmith.ir import generic as g
+from wavesmith.ir.core import NO_TEMPS, Function, Inst
+from wavesmith.ir.kernel import AssemblyOp, PinnedOp
+from wavesmith.ir.op import PACKED, VALU
+from wavesmith.ir.operands import Def, Imm, Symbol, Use
+from wavesmith.isa.constants import is_inline
+from wavesmith.isa.forms import shrink
+from wavesmith.isa.table import Table, opcodes
+from wavesmith.isa.target import Target
+from wavesmith.select.inputs import LAUNCH
+
+_WIDE_MOVES: Final = {"s_mov_b32": "s_mov_b64", "v_mov_b32_e32": "v_mov_b64_e32"}
+
+
+def finish_instructions(function: Function, target: Target) -> None:
+    table = opcodes(target)
+    for block in function.blocks:
+        insts: list[Inst] = []
+        for inst in block.insts:
+            inst.results = NO_TEMPS
+            op = inst.op
+            if op.index >= 0 and op.flags & VALU and op.name not in _WIDE_MOVES:
+                insts.append(_shortest(inst, target))
+            elif op.name in _WIDE_MOVES:
+                _add_move(insts, inst, table)
+            elif isinstance(op, PinnedOp):
+                insts.append(Inst(op.real, inst.defs, inst.srcs[:-1], inst.mods, inst.line))
+            elif isinstance(op, AssemblyOp):
+                insts += expand_inline_assembly(inst, op, target)
+            elif op is g.ADDRESS:
+                insts += _address(inst, table)
+            elif op.name != LAUNCH:
+                insts.append(inst)
+        block.insts = insts
+
+
+def _shortest(inst: Inst, target: Target) -> Inst:
+    op = inst.op
+    if op.flags & PACKED:
+        _settle_lone_floats(inst)
+    elif op.name == "v_fma_f32_e64" and not inst.mods:
+        addend = inst.srcs[2]
+        if isinstance(addend, Use) and addend.reg == inst.defs[0].reg:
+            inst.op = opcodes(target)["v_fmac_f32_e64"]
+    return shrink(inst, target) or inst
+
+
+def _settle_lone_floats(inst: Inst) -> None:
+    """A source that both halves of the result take is read as half of the pair that it is in."""
+    for index, src in enumerate(inst.srcs):
+        if isinstance(src, Use) and src.size < inst.op.srcs[index].size:
+            inst.srcs[index] = Use(src.reg & ~1, 2)
+            side = (src.reg & 1) << index
+            mods = inst.mods
+            inst.mods = {**mods, "op_sel": mods["op_sel"] | side, "op_sel_hi": mods["op_sel_hi"] | side}
+
+
+def _add_move(insts: list[Inst], move: Inst, table: Table) -> None:
+    """Drops a copy of a register to itself, and joins two that fill an aligned pair."""
+    reg, source = move.defs[0].reg, move.srcs[0]
+    if isinstance(source, Use) and source.reg == reg:
+        return
+    wide = table.get(_WIDE_MOVES[move.op.name])
+    last = insts[-1] if insts else move
+    if wide is not None and last.op is move.op and reg % 2 and last.defs[0].reg == reg - 1:
+        low = last.srcs[0]
+        if isinstance(low, Use) and isinstance(source, Use):
+            if low.reg % 2 == 0 and source.reg == low.reg + 1:
+                insts[-1] = Inst(wide, [Def(reg - 1, 2)], [Use(low.reg, 2)], line=move.line)
+                return
+        elif isinstance(low, Imm) and isinstance(source, Imm):
+            bits = source.bits << 32 | low.bits
+            if is_inline(bits, wide.srcs[0]):
+                insts[-1] = Inst(wide, [Def(reg - 1, 2)], [Imm(bits, 64)], line=move.line)
+                return
+    insts.append(move)
+
+
+def _address(inst: Inst, table: Table) -> list[Inst]:
+    """Each addend is the distance from what s_getpc gives to the literal."""
+    symbol = inst.srcs[0]
+    assert isinstance(symbol, Symbol)
+    reg = inst.defs[0].reg
+    low, high = Symbol(symbol.name, "rel32@lo", 4), Symbol(symbol.name, "rel32@hi", 12)
+    return [
+        Inst(table["s_getpc_b64"], inst.defs, [], line=inst.line),
+        Inst(table["s_add_u32"], [Def(reg)], [Use(reg), low], line=inst.line),
+        Inst(table["s_addc_u32"], [Def(reg + 1)], [Use(reg + 1), high], line=inst.line),
+    ]

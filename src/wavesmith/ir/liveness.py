@@ -1,0 +1,158 @@
+"""Which dwords of one bank are live at the edges of blocks, and how many at most in between.
+
+Each value is walked back from its uses to its definition, so the time is that of the answer.
+
+Requires: legal operands, and every block after one of its predecessors.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavesmith.errors import InputError
+from wavesmith.ir.core import Block, Function, Inst, Temp
+from wavesmith.ir.generic import REPLAYED
+from wavesmith.ir.op import EARLY_CLOBBER, MFMA, WMMA
+
+DEAD: Final = -1
+LIVE_OUT: Final = 1 << 40
+
+
+class Liveness:
+    """`live_in` leaves out a block's phis; `live_out` takes in its successors' phi sources."""
+
+    def __init__(self, function: Function, bank: int) -> None:
+        self.function = function
+        self.bank = bank
+        count = len(function.blocks)
+        self.live_in: list[list[Temp]] = [[] for _ in range(count)]
+        self.live_out: list[list[Temp]] = [[] for _ in range(count)]
+        if count > 1:
+            self._last_in = [0] * count  # the value that was last added to each list
+            self._last_out = [0] * count
+            for value, blocks in self._find_distant_uses().items():
+                self._walk(value, blocks)
+
+    def _find_distant_uses(self) -> dict[Temp, list[int]]:
+        """The blocks that need each value on entry; or, as complements, at their end."""
+        bank = self.bank
+        uses: dict[Temp, list[int]] = {}
+        for block in self.function.blocks:
+            for phi in block.phis:
+                if phi.results[0].bank == bank:
+                    for part in phi.results[0].parts:
+                        part.block = block
+                    for pred, src in zip(block.preds, phi.srcs, strict=True):
+                        if isinstance(src, Temp):
+                            for part in src.parts:
+                                uses.setdefault(part, []).append(~pred.index)
+            for inst in block.insts:
+                for src in inst.srcs:
+                    if isinstance(src, Temp) and src.bank == bank:
+                        for part in src.parts:
+                            if part.block is not block:
+                                uses.setdefault(part, []).append(block.index)
+                for result in inst.results:
+                    if result.bank == bank:
+                        for part in result.parts:
+                            part.block = block
+        return uses
+
+    def _walk(self, value: Temp, work: list[int]) -> None:
+        blocks = self.function.blocks
+        home = value.block.index
+        while work:
+            index = work.pop()
+            if index < 0:
+                index = ~index
+                if self._last_out[index] == value.id:
+                    continue
+                self._last_out[index] = value.id
+                self.live_out[index].append(value)
+            if index != home and self._last_in[index] != value.id:
+                if index == 0:
+                    raise InputError("this value is used on a path that does not define it", value.inst.line)
+                self._last_in[index] = value.id
+                self.live_in[index].append(value)
+                for pred in blocks[index].preds:
+                    work.append(~pred.index)
+
+    def phi_results(self, block: Block) -> list[Temp]:
+        return [phi.results[0] for phi in block.phis if phi.results[0].bank == self.bank]
+
+    def mark_last_uses(self, block: Block) -> None:
+        """Set `mark` of each value in the block to the index of its last use there."""
+        bank = self.bank
+        for value in self.phi_results(block):
+            value.mark = DEAD
+        for index, inst in enumerate(block.insts):
+            for src in inst.srcs:
+                if isinstance(src, Temp) and src.bank == bank:
+                    for part in src.parts:
+                        part.mark = index
+            for result in inst.results:
+                if result.bank == bank:
+                    for part in result.parts:
+                        part.mark = DEAD
+        for value in self.live_out[block.index]:
+            value.mark = LIVE_OUT
+
+    def peak(self, block: Block) -> int:
+        """The most registers that any of the block's instructions needs."""
+        bank = self.bank
+        self.mark_last_uses(block)
+        phis = self.phi_results(block)
+        live = peak = len(self.live_in[block.index]) + len(phis)
+        live -= len([value for value in phis if value.mark == DEAD])
+        for index, inst in enumerate(block.insts):
+            before = live
+            for src in inst.srcs:
+                if isinstance(src, Temp) and src.bank == bank:
+                    for part in src.parts:
+                        if part.mark == index:
+                            part.mark = DEAD
+                            live -= 1
+            written = dead = 0
+            for result in inst.results:
+                if result.bank == bank:
+                    for part in result.parts:
+                        written += 1
+                        dead += part.mark == DEAD
+            if written:
+                peak = max(peak, live + written, before + room_needed(inst, bank, written))
+                live += written - dead
+        return peak
+
+
+def clobbers_early(inst: Inst) -> bool:
+    """Whether its results must keep off the registers of its sources."""
+    return inst.op.flags & EARLY_CLOBBER != 0 or inst.flags & REPLAYED != 0
+
+
+def tied_source(inst: Inst, result: int) -> int:
+    """The source whose registers this result must take over, or -1.
+
+    A matrix instruction may write elsewhere, but never so as to overlap its accumulator in part.
+    """
+    op = inst.op
+    if op.flags & (MFMA | WMMA):
+        return 2 if isinstance(inst.srcs[2], Temp) else -1
+    slots = op.srcs
+    for index in range(len(slots) - 1, -1, -1):
+        if slots[index].tied == result:
+            return index
+    return -1
+
+
+def room_needed(inst: Inst, bank: int, written: int) -> int:
+    """How many registers must be free while the sources are still live.
+
+    Results that take several registers count in full, so that making room for them never has to
+    break up a source.
+    """
+    if written == 1 and not clobbers_early(inst):
+        return 0
+    for index, result in enumerate(inst.results):
+        if result.bank == bank and tied_source(inst, index) >= 0:
+            written -= len(result.parts)
+    return written

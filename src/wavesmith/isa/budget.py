@@ -1,0 +1,38 @@
+"""How many registers a kernel may take, and how many it can take for free."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavesmith.ir.kernel import KernelFunction
+from wavesmith.isa.target import Target
+
+_FEWEST_SGPRS: Final = 16
+
+
+class Budget:
+    def __init__(self, kernel: KernelFunction, target: Target) -> None:
+        self.target = target
+        # More waves than this are of no use, or do not fit for other reasons.
+        self.waves = min(
+            target.waves_by_workgroup(kernel.max_workgroup_size, kernel.lds_bytes),
+            kernel.max_waves or target.max_waves,
+        )
+        self.vector = target.max_vgprs(kernel.min_waves)  # VGPRs and AGPRs together
+        if kernel.vgpr_cap:
+            self.vector = min(self.vector, kernel.vgpr_cap)
+        self.vgprs = min(self.vector, target.vgprs)
+        self.agprs = self.vector - self.vgprs
+        self.sgprs = target.max_sgprs(kernel.min_waves)
+        if kernel.sgpr_cap:
+            named = kernel.sgpr_cap - target.extra_sgprs(True)
+            self.sgprs = min(self.sgprs, max(named, _FEWEST_SGPRS))
+
+    def vector_step(self, needed: int) -> int:
+        """The most vector registers that cost no more occupancy than `needed` do."""
+        waves = min(self.waves, self.target.waves_by_vgprs(needed))
+        return min(self.vgprs, self.target.max_vgprs(waves))
+
+    def scalar_step(self, needed: int) -> int:
+        free = min(self.sgprs, self.target.max_sgprs(self.waves))
+        return free if needed <= free else self.sgprs

@@ -1,0 +1,1 @@
+"""Memory: private objects, scalar loads, merged accesses and address modes."""

@@ -1,0 +1,1 @@
+"""The compiler as a whole: its passes in order, and the checks between them."""

@@ -1,0 +1,137 @@
+"""Compile IR or assembly text to a code object."""
+
+from __future__ import annotations
+
+import gc
+from typing import Final
+
+from wavesmith.codeobject.program import Kernel, Program
+from wavesmith.codeobject.reader import CodeObject
+from wavesmith.codeobject.writer import BranchTooFar, write_object
+from wavesmith.errors import InputError, Unsupported
+from wavesmith.finish.descriptor import describe_kernel
+from wavesmith.ir.kernel import KernelFunction
+from wavesmith.isa.target import Target
+from wavesmith.lower.kernel import find_kernels, find_references, lower_kernel
+from wavesmith.lower.variables import device_variables
+from wavesmith.pipeline.module_target import choose_target, code_object_version
+from wavesmith.pipeline.options import Options
+from wavesmith.pipeline.passes import PASSES
+from wavesmith.reader.module import read_module
+from wavesmith.reader.syntax import Definition, Module
+from wavesmith.regalloc.allocate import TooFewLanes
+
+LOWER: Final = "lower"
+_IR_STARTS: Final = ("define", "declare", "target", "source_filename", "attributes", "module")
+_SURELY_NEAR: Final = 8000  # values, in a kernel whose branches all reach
+_SLACKS: Final = (4, 16, 64)  # see `codeobject.branches`
+
+
+def compile_text(text: str, options: Options, file: str = "") -> CodeObject:
+    if not _is_ir(text, file):
+        return _assemble(text, options, file)
+    for name in options.print_after:
+        names = [LOWER] + [step.name for step in PASSES]
+        if name != "all" and name not in names:
+            raise InputError(f"there is no pass '{name}'; the passes are {', '.join(names)}")
+    # A compile makes millions of objects and frees few, so collecting meanwhile is wasted.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _compile_module(read_module(text), options)
+    except (InputError, Unsupported) as error:
+        error.file = file
+        raise
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _is_ir(text: str, file: str) -> bool:
+    """By the file's suffix, or else by its first line that is not a comment."""
+    suffix = file.lower().rpartition(".")[2]
+    if suffix in ("ll", "s", "asm"):
+        return suffix == "ll"
+    start = 0
+    while start < len(text):
+        end = text.find("\n", start) + 1 or len(text)
+        words = text[start:end].split()
+        if words and words[0][0] != ";":
+            return words[0] in _IR_STARTS or words[0][0] in "@%!$"
+        start = end
+    return True
+
+
+def _assemble(text: str, options: Options, file: str) -> CodeObject:
+    from wavesmith.assembler import assemble  # IR seldom needs it
+
+    assembly = assemble(text, options.target, file, options.include_dirs, options.defines)
+    for message in assembly.messages:
+        options.show(message)
+    return assembly.code()
+
+
+def _compile_module(module: Module, options: Options) -> CodeObject:
+    kernels = find_kernels(module)
+    if not kernels:
+        raise InputError("there is no amdgpu_kernel function to compile")
+    program = Program(choose_target(module, kernels, options.target), code_object_version(module))
+    used = {name for kernel in kernels for name in find_references(module, kernel)}
+    program.variables = device_variables(module, used)
+    for slack in _SLACKS:
+        program.kernels = [_compile_kernel(module, k, program.target, options, slack) for k in kernels]
+        try:
+            code = CodeObject(write_object(program), lambda: _print(program))
+        except BranchTooFar:
+            continue
+        if options.validate:
+            from wavesmith.pipeline.validate import validate_code
+
+            validate_code(code)
+        return code
+    raise Unsupported("a branch is too far, however much room is left for waits")
+
+
+def _print(program: Program) -> str:
+    from wavesmith.codeobject.printer import print_program
+
+    return print_program(program)
+
+
+def _compile_kernel(
+    module: Module, definition: Definition, target: Target, options: Options, slack: int
+) -> Kernel:
+    lane_vgprs = 0
+    while True:
+        kernel = lower_kernel(module, definition, target, options.fp_contract)
+        kernel.lane_vgprs = lane_vgprs
+        kernel.branch_slack = slack
+        if len(kernel.blocks) > 2 and (kernel.id_count > _SURELY_NEAR or slack > _SLACKS[0]):
+            kernel.spare_sgprs = 2
+        try:
+            _run_passes(kernel, target, options)
+        except TooFewLanes as shortage:
+            lane_vgprs = max(shortage.vgprs, lane_vgprs + 1)
+            continue
+        for remark in kernel.remarks:
+            options.show(remark)
+        return describe_kernel(kernel, target)
+
+
+def _run_passes(kernel: KernelFunction, target: Target, options: Options) -> None:
+    kernel.set_blocks(kernel.blocks)
+    _show(LOWER, kernel, options)
+    for step in PASSES:
+        step.run(kernel, target)
+        _show(step.name, kernel, options)
+        if options.validate:
+            from wavesmith.pipeline.validate import validate_after
+
+            validate_after(step, kernel, target)
+
+
+def _show(name: str, kernel: KernelFunction, options: Options) -> None:
+    if name in options.print_after or "all" in options.print_after:
+        from wavesmith.ir.printer import print_function
+
+        options.show(f"; after {name}\n{print_function(kernel)}")

@@ -1,0 +1,17 @@
+"""What a user can ask of a compile."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+
+class Options:
+    def __init__(self) -> None:
+        self.target = ""  # from the input, if empty
+        self.fp_contract = False
+        self.validate = False
+        self.print_after: list[str] = []  # names of passes, or "all"
+        self.show: Callable[[str], object] = print  # takes those listings, and any remarks
+        # For assembly.
+        self.include_dirs: list[str] = []
+        self.defines: dict[str, int] = {}

@@ -1,0 +1,114 @@
+"""The passes that take a lowered kernel to finished code. docs/architecture.md explains them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final
+
+from wavesmith.codeobject.branches import needs_far_branches, relax_branches
+from wavesmith.combine.rebuild import rebuild
+from wavesmith.finish.branches import lower_branches
+from wavesmith.finish.instructions import finish_instructions
+from wavesmith.flow.linearize import linearize
+from wavesmith.flow.normalize import normalize
+from wavesmith.flow.speculate import speculate
+from wavesmith.flow.tidy import tidy
+from wavesmith.hazards.delay import insert_delays
+from wavesmith.hazards.resolve import resolve_hazards
+from wavesmith.ir.cleanup import remove_dead_code
+from wavesmith.ir.kernel import KernelFunction
+from wavesmith.isa.budget import Budget
+from wavesmith.isa.target import Target
+from wavesmith.memory.instructions import select_accesses
+from wavesmith.memory.merge import merge_accesses
+from wavesmith.memory.prepare import prepare_accesses
+from wavesmith.memory.private import place_private_objects
+from wavesmith.regalloc.allocate import allocate_scalars, allocate_vectors
+from wavesmith.schedule.order import schedule
+from wavesmith.select.inputs import pin_inputs
+from wavesmith.select.instructions import select_instructions
+from wavesmith.select.operands import legalize_operands
+from wavesmith.uniformity.banks import assign_banks
+from wavesmith.uniformity.divergence import find_divergence
+from wavesmith.waits.insert import insert_waits
+
+# What the code is like after a pass, which says how it can be checked.
+GENERIC: Final = 0
+VIRTUAL: Final = 1  # machine instructions in SSA form
+PHYSICAL: Final = 2
+WAITED: Final = 3
+FINISHED: Final = 4
+
+
+class Pass:
+    def __init__(self, name: str, run: Callable[[KernelFunction, Target], None], leaves: int) -> None:
+        self.name = name
+        self.run = run
+        self.leaves = leaves
+
+
+def _simplify(kernel: KernelFunction, target: Target) -> None:
+    tidy(kernel)
+    remove_dead_code(kernel)
+    if place_private_objects(kernel, target):
+        tidy(kernel)
+        rebuild(kernel, target)
+        tidy(kernel)
+        remove_dead_code(kernel)
+
+
+def _structure(kernel: KernelFunction, target: Target) -> None:
+    if len(kernel.blocks) > 1:
+        speculate(kernel, target)
+        normalize(kernel)
+        remove_dead_code(kernel)
+
+
+def _uniformity(kernel: KernelFunction, target: Target) -> None:
+    find_divergence(kernel)
+    prepare_accesses(kernel, target)
+    remove_dead_code(kernel)
+    assign_banks(kernel)
+
+
+def _memory(kernel: KernelFunction, target: Target) -> None:
+    merge_accesses(kernel)
+    select_accesses(kernel, target)
+    remove_dead_code(kernel)
+
+
+def _operands(kernel: KernelFunction, target: Target) -> None:
+    legalize_operands(kernel, target)
+    pin_inputs(kernel, target)
+
+
+def _finish(kernel: KernelFunction, target: Target) -> None:
+    finish_instructions(kernel, target)
+    lower_branches(kernel, target)
+    if kernel.spare_sgprs and needs_far_branches(kernel, target, kernel.branch_slack):
+        spare = Budget(kernel, target).sgprs - kernel.spare_sgprs & ~1
+        relax_branches(kernel, target, spare, kernel.branch_slack)
+
+
+def _hazards(kernel: KernelFunction, target: Target) -> None:
+    resolve_hazards(kernel, target)
+    insert_delays(kernel, target)
+
+
+PASSES: Final = (
+    Pass("simplify", _simplify, GENERIC),
+    Pass("structure", _structure, GENERIC),
+    Pass("uniformity", _uniformity, GENERIC),
+    Pass("memory", _memory, GENERIC),
+    Pass("select", select_instructions, GENERIC),
+    Pass("operands", _operands, VIRTUAL),
+    Pass("schedule", schedule, VIRTUAL),
+    Pass("vector-registers", allocate_vectors, VIRTUAL),
+    # Only now is it known which edges have copies, and so need a mask of their own.
+    Pass("linearize", linearize, VIRTUAL),
+    Pass("scalar-registers", allocate_scalars, VIRTUAL),
+    Pass("finish", _finish, PHYSICAL),
+    Pass("waits", insert_waits, WAITED),
+    # Last, because hazards depend on the distances between instructions.
+    Pass("hazards", _hazards, FINISHED),
+)

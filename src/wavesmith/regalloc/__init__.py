@@ -1,0 +1,1 @@
+"""Give every value a register: coalesce, spill, plan, assign, and lower the copies."""

@@ -1,0 +1,197 @@
+"""Group the values that tuples, ties and phis want in related registers, hottest code first.
+
+Where an operand's dword cannot join, it is copied just before the instruction.
+
+Ensures, when it may copy: within an instruction, no dword is wanted in two places, and a source
+that a result overwrites dies there.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavesmith.ir import generic as g
+from wavesmith.ir.core import Block, Inst, Temp, define
+from wavesmith.ir.liveness import Liveness, clobbers_early, tied_source
+from wavesmith.ir.op import MFMA, WMMA
+from wavesmith.ir.operands import Source
+from wavesmith.isa.table import opcodes
+from wavesmith.isa.target import Target
+from wavesmith.regalloc.files import alignment, constant_of, pinned_register
+from wavesmith.regalloc.groups import Group, Groups
+from wavesmith.regalloc.ranges import Ranges, first_after
+
+_COPIES: Final = ("s_mov_b32", "v_mov_b32_e32", "v_accvgpr_mov_b32")  # by bank
+_TIE: Final = 0
+_PHI: Final = 1
+_TUPLE: Final = 2
+
+
+class _Wish:
+    def __init__(self, kind: int, block: Block, inst: Inst, position: int, index: int) -> None:
+        self.kind = kind
+        self.block = block
+        self.inst = inst
+        self.position = position
+        self.index = index  # of the source
+        self.result = 0  # that it is tied to
+
+
+def coalesce(liveness: Liveness, ranges: Ranges, target: Target, may_copy: bool) -> Groups:
+    return _Coalescer(liveness, ranges, target, may_copy).run()
+
+
+class _Coalescer:
+    def __init__(self, liveness: Liveness, ranges: Ranges, target: Target, may_copy: bool) -> None:
+        self.function = liveness.function
+        self.bank = liveness.bank
+        self.ranges = ranges
+        self.target = target
+        self.may_copy = may_copy
+        self.groups = Groups(ranges)
+        self.wishes: dict[int, list[_Wish]] = {}  # by priority
+        self.copies: dict[Inst, list[Inst]] = {}  # to go before each
+        self.changed: dict[Block, None] = {}
+
+    def run(self) -> Groups:
+        for block in self.function.blocks:
+            self._scan(block)
+        for priority in sorted(self.wishes):
+            for wish in self.wishes[priority]:
+                if wish.kind == _PHI:
+                    src = wish.inst.srcs[wish.index]
+                    assert isinstance(src, Temp)
+                    self.groups.unite(wish.inst.results[0], src)
+                else:
+                    self._line_up(wish)
+        for block in self.changed:
+            block.insts = [new for old in block.insts for new in [*self.copies.get(old, []), old]]
+        return self.groups
+
+    def _wish(self, wish: _Wish) -> None:
+        self.wishes.setdefault(wish.kind - 4 * wish.block.depth(), []).append(wish)
+
+    def _scan(self, block: Block) -> None:
+        bank = self.bank
+        for phi in block.phis:
+            if phi.results[0].bank == bank:
+                for index, src in enumerate(phi.srcs):
+                    if isinstance(src, Temp):
+                        self._wish(_Wish(_PHI, block.preds[index], phi, 0, index))
+        for number, inst in enumerate(block.insts):
+            slots = inst.op.srcs
+            constrained = inst.op.flags & (MFMA | WMMA) != 0
+            for index, src in enumerate(inst.srcs):
+                if isinstance(src, Temp) and src.bank == bank and index < len(slots):
+                    slot = slots[index]
+                    constrained = constrained or len(src.parts) > 1 or slot.tied >= 0 or slot.fixed >= 0
+            for result in inst.results:
+                if result.bank == bank and len(result.parts) > 1:
+                    size = len(result.parts)
+                    group = self.groups.new(size, alignment(self.target, bank, size))
+                    for offset, part in enumerate(result.parts):
+                        self.groups.place(part, group, offset)
+            if constrained:
+                self._scan_operands(block, inst, self.ranges.position(block, number))
+
+    def _scan_operands(self, block: Block, inst: Inst, position: int) -> None:
+        ties = [tied_source(inst, index) for index in range(len(inst.results))]
+        has_pinned_result = any([slot.fixed >= 0 for slot in inst.op.defs])
+        claimed: list[Temp] = []
+        whole: list[list[Temp]] = []  # operands that another may equal
+        for index, src in enumerate(inst.srcs):
+            if not isinstance(src, Temp) or src.bank != self.bank:
+                continue
+            is_pinned = pinned_register(inst, index, False, self.bank) >= 0
+            is_free = self._is_free(inst, index)
+            if is_free and (len(src.parts) == 1 or src.parts in whole):
+                continue
+            wish = _Wish(_TIE if index in ties else _TUPLE, block, inst, position, index)
+            wish.result = ties.index(index) if index in ties else 0
+            overwritten = index in ties or (is_pinned and has_pinned_result)
+            for offset in range(len(src.parts)):
+                part = _operand(wish).parts[offset]
+                if part in claimed or (overwritten and not self._may_overwrite(wish, part)):
+                    part = self._copy(wish, offset)
+                claimed.append(part)
+            if is_free:
+                whole.append(_operand(wish).parts)
+            self._wish(wish)
+
+    def _may_overwrite(self, wish: _Wish, value: Temp) -> bool:
+        inst = wish.inst
+        if clobbers_early(inst):
+            for index, src in enumerate(inst.srcs):
+                if index != wish.index and isinstance(src, Temp) and value in src.parts:
+                    return False
+        segments = self.ranges.segments[value.id]
+        return segments[first_after(segments, wish.position) + 1] == wish.position + 1
+
+    def _line_up(self, wish: _Wish) -> None:
+        parts = _operand(wish).parts
+        if wish.kind == _TIE:
+            results = wish.inst.results[wish.result].parts
+            for offset, part in enumerate(parts):
+                if not self.groups.unite(results[offset], part) and self.may_copy:
+                    self.groups.unite(results[offset], self._copy(wish, offset))
+            return
+        group, start = self._container(parts, wish.position)
+        for offset, part in enumerate(parts):
+            if not self.groups.place(part, group, start + offset) and self.may_copy:
+                self.groups.place(self._copy(wish, offset), group, start + offset)
+
+    def _container(self, parts: list[Temp], position: int) -> tuple[Group, int]:
+        """The group of one of the parts, if it has room for them all; else a new one."""
+        align = alignment(self.target, self.bank, len(parts))
+        for offset, part in enumerate(parts):
+            group = self.groups.find(part)
+            if group is not None:
+                start = self.groups.offset_of[part.id] - offset
+                if 0 <= start <= len(group.places) - len(parts) and start % align == 0:
+                    if self._has_room(group, start, parts, position):
+                        group.align = max(group.align, align)
+                        return group, start
+        return self.groups.new(len(parts), align), 0
+
+    def _has_room(self, group: Group, start: int, parts: list[Temp], position: int) -> bool:
+        """Whether the places of the parts that are not yet there are free at the instruction."""
+        for offset, part in enumerate(parts):
+            if self.groups.find(part) is not group or self.groups.offset_of[part.id] != start + offset:
+                segments = group.places[start + offset]
+                index = first_after(segments, position - 1)
+                if index < len(segments) and segments[index] <= position:
+                    return False
+        return True
+
+    def _copy(self, wish: _Wish, offset: int) -> Temp:
+        inst = wish.inst
+        old = _operand(wish).parts
+        constant = constant_of(old[offset])
+        op = old[offset].inst.op if constant is not None else opcodes(self.target)[_COPIES[self.bank]]
+        source: Source = old[offset] if constant is None else constant
+        copy = self.function.new_dword(self.bank)
+        copy.block = wish.block
+        self.ranges.add(copy, wish.position - 1, wish.position + 1)
+        if old[offset].inst.op is g.IMPLICIT:
+            define(g.IMPLICIT, copy, [], inst.line)
+        else:
+            define(op, copy, [source], inst.line)
+        copy.inst.flags = g.SQUEEZED
+        self.copies.setdefault(inst, []).append(copy.inst)
+        self.changed[wish.block] = None
+        operand = self.function.join([*old[:offset], copy, *old[offset + 1 :]])
+        for index, src in enumerate(inst.srcs):
+            is_twin = isinstance(src, Temp) and len(old) > 1 and src.parts == old
+            if index == wish.index or (is_twin and wish.kind == _TUPLE and self._is_free(inst, index)):
+                inst.srcs[index] = operand
+        return copy
+
+    def _is_free(self, inst: Inst, index: int) -> bool:
+        ties = [tied_source(inst, result) for result in range(len(inst.results))]
+        return index not in ties and pinned_register(inst, index, False, self.bank) < 0
+
+
+def _operand(wish: _Wish) -> Temp:
+    src = wish.inst.srcs[wish.index]
+    assert isinstance(src, Temp)
+    return src

@@ -1,0 +1,81 @@
+"""Groups of values that should lie at fixed distances from each other.
+
+A group is a row of consecutive registers. Values that are never live at once can share a place in
+it. One group joins another only if it fits inside, so none grows past the widest operand.
+"""
+
+from __future__ import annotations
+
+from wavesmith.ir.core import Temp
+from wavesmith.regalloc.ranges import Ranges, absorb, overlap
+
+
+class Group:
+    def __init__(self, size: int, align: int) -> None:
+        self.places: list[list[int]] = [[] for _ in range(size)]  # the segments of each
+        self.align = align
+        self.members: list[Temp] = []
+        self.base = -1  # its first register, once planned
+
+
+class Groups:
+    def __init__(self, ranges: Ranges) -> None:
+        self.ranges = ranges
+        self.group_of: list[Group | None] = [None] * len(ranges.segments)
+        self.offset_of = [0] * len(ranges.segments)
+        self.all: list[Group] = []  # those that have joined another are left empty
+
+    def new(self, size: int, align: int) -> Group:
+        self.all.append(Group(size, align))
+        return self.all[-1]
+
+    def find(self, value: Temp) -> Group | None:
+        return self.group_of[value.id] if value.id < len(self.group_of) else None
+
+    def own(self, value: Temp) -> Group:
+        group = self.find(value)
+        if group is None:
+            group = self.new(1, 1)
+            self.place(value, group, 0)
+        return group
+
+    def place(self, value: Temp, group: Group, offset: int) -> bool:
+        """Put the value, and the rest of its group with it, at this offset if nothing is in the way."""
+        own = self.find(value)
+        if own is None:
+            segments = self.ranges.segments[value.id]
+            if overlap(group.places[offset], segments):
+                return False
+            absorb(group.places[offset], segments)
+            while len(self.group_of) <= value.id:
+                self.group_of.append(None)
+                self.offset_of.append(0)
+            self._move(value, group, offset)
+            return True
+        shift = offset - self.offset_of[value.id]
+        if own is group:
+            return shift == 0
+        if shift < 0 or shift + len(own.places) > len(group.places) or shift % own.align:
+            return False
+        for index, segments in enumerate(own.places):
+            if overlap(group.places[shift + index], segments):
+                return False
+        for index, segments in enumerate(own.places):
+            absorb(group.places[shift + index], segments)
+        for member in own.members:
+            self._move(member, group, self.offset_of[member.id] + shift)
+        group.align = max(group.align, own.align)
+        own.members = []
+        return True
+
+    def unite(self, a: Temp, b: Temp) -> bool:
+        """Give two values one place."""
+        first, second = self.own(a), self.own(b)
+        if (len(first.places), len(first.members)) < (len(second.places), len(second.members)):
+            return self.place(a, second, self.offset_of[b.id])
+        return self.place(b, first, self.offset_of[a.id])
+
+    def _move(self, value: Temp, group: Group, offset: int) -> None:
+        group.members.append(value)
+        self.group_of[value.id] = group
+        self.offset_of[value.id] = offset

@@ -1,0 +1,1 @@
+"""Order the instructions of each block."""

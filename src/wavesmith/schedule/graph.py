@@ -1,0 +1,134 @@
+"""The dependences within a run of instructions."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavesmith.ir import generic as g
+from wavesmith.ir.alias import is_ordered, may_overlap
+from wavesmith.ir.core import VECTOR, Access, Inst, Temp
+from wavesmith.ir.op import DS, EFFECTS, LDS_DMA, LOADS, MFMA, SMEM, STORES, TRANS, VALU, VMEM, WMMA
+from wavesmith.isa.facts import mfma_passes
+
+# How many other instructions should stand between one and the first to read its result. These
+# are estimates, in issue slots of one wave; other waves cover the rest.
+_VMEM_SLOTS: Final = 160
+_LDS_SLOTS: Final = 24
+_SMEM_SLOTS: Final = 24
+_SGPR_RESULT_SLOTS: Final = 3
+_TRANS_SLOTS: Final = 2
+_WMMA_SLOTS: Final = 8
+
+_MAX_TRACKED: Final = 48  # accesses that a new one is compared with
+
+
+class Node:
+    """An instruction, with any that are glued to it."""
+
+    def __init__(self, index: int, start: int) -> None:
+        self.index = index
+        self.start = start  # its instructions, as a slice of the run
+        self.end = start + 1
+        self.latency = 1
+        self.cost = 1
+        self.reads: list[Node] = []  # those whose results it reads
+        self.follows: list[Node] = []  # those that it must merely stay behind
+        self.vector_sources: list[Temp] = []
+        self.vector_results: list[Temp] = []
+        self.waiting_on = 0  # how many later nodes depend on it
+        self.ready_time = 0
+        self.gain = 0  # how many registers fewer are live above it than below
+        self.done = False
+
+
+class _Memory:
+    """Keeps accesses that may overlap, and all that is ordered, in their order."""
+
+    def __init__(self) -> None:
+        self.barrier: Node | None = None
+        self.nodes: list[Node] = []
+        self.accesses: list[Access] = []
+        self.writes: list[bool] = []
+        self.loads: list[Node] = []  # older than those, and not compared one by one
+
+    def add(self, node: Node, inst: Inst) -> None:
+        access = inst.access
+        flags = inst.op.flags
+        writes = flags & STORES != 0
+        is_plain = access is not None and not is_ordered(access) and not flags & LDS_DMA
+        if access is not None and is_plain and access.invariant and not writes:
+            return
+        if self.barrier is not None:
+            node.follows.append(self.barrier)
+        if len(self.nodes) >= _MAX_TRACKED and True not in self.writes:
+            self.loads += self.nodes
+            self._forget()
+        if access is None or not is_plain or len(self.nodes) >= _MAX_TRACKED or (writes and self.loads):
+            node.follows += self.nodes + self.loads
+            self.barrier = node
+            self.loads = []
+            self._forget()
+            return
+        for index, other in enumerate(self.accesses):
+            if (writes or self.writes[index]) and may_overlap(access, other):
+                node.follows.append(self.nodes[index])
+        self.nodes.append(node)
+        self.accesses.append(access)
+        self.writes.append(writes)
+
+    def _forget(self) -> None:
+        self.nodes, self.accesses, self.writes = [], [], []
+
+
+def build_graph(insts: list[Inst], makers: list[Node | None]) -> list[Node]:
+    """`makers` is indexed by value, and holds None again afterwards."""
+    nodes: list[Node] = []
+    memory = _Memory()
+    for position, inst in enumerate(insts):
+        if inst.flags & g.GLUED:
+            node = nodes[-1]
+            node.end += 1
+        else:
+            node = Node(len(nodes), position)
+            nodes.append(node)
+        for src in inst.srcs:
+            if isinstance(src, Temp):
+                for part in src.parts:
+                    maker = makers[part.id]
+                    if maker is not None and maker is not node:
+                        if not node.reads or node.reads[-1] is not maker:
+                            node.reads.append(maker)
+                    if part.bank == VECTOR and part not in node.vector_sources:
+                        node.vector_sources.append(part)
+        for result in inst.results:
+            for part in result.parts:
+                makers[part.id] = node
+            if result.bank == VECTOR:
+                node.vector_results += result.parts
+        if inst.op.flags & (LOADS | STORES | EFFECTS):
+            memory.add(node, inst)
+        _set_timing(node, inst)
+    for inst in insts:
+        for result in inst.results:
+            for part in result.parts:
+                makers[part.id] = None
+    for node in nodes:
+        for earlier in node.reads:
+            earlier.waiting_on += 1
+        for earlier in node.follows:
+            earlier.waiting_on += 1
+    return nodes
+
+
+def _set_timing(node: Node, inst: Inst) -> None:
+    flags = inst.op.flags
+    if flags & (MFMA | WMMA):
+        node.cost = mfma_passes(inst) or _WMMA_SLOTS
+        node.latency = node.cost
+    elif flags & VALU:
+        if inst.results and inst.results[-1].bank != VECTOR:
+            node.latency = _SGPR_RESULT_SLOTS
+        elif flags & TRANS:
+            node.latency = _TRANS_SLOTS
+    elif flags & (VMEM | DS | SMEM):
+        node.latency = _VMEM_SLOTS if flags & VMEM else _LDS_SLOTS if flags & DS else _SMEM_SLOTS

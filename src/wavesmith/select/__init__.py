@@ -1,0 +1,1 @@
+"""Choose machine instructions, and make their operands legal."""

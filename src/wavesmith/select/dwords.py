@@ -1,0 +1,143 @@
+"""Break values into dwords, and copy dwords between register files."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavesmith.errors import InputError
+from wavesmith.ir import generic as g
+from wavesmith.ir.core import ACCUMULATOR, NO_BLOCK, SCALAR, VECTOR, Block, Function, Inst, Temp, define
+from wavesmith.ir.evaluate import DWORD
+from wavesmith.ir.operands import Imm, Source, Undef
+from wavesmith.isa.table import opcodes
+from wavesmith.isa.target import Target
+
+# A copy is used again only this many instructions later; after that a new one is cheaper than
+# the register that the old one holds.
+_REUSE_DISTANCE: Final = (2000, 100, 100)  # by bank
+_HOISTED_PER_LOOP: Final = (40, 8, 0)
+_SIZE_BITS: Final = 2
+
+
+class _Copy:
+    def __init__(self, operand: Temp, position: int) -> None:
+        self.operand = operand
+        self.position = position
+
+
+class Dwords:
+    def __init__(self, function: Function, target: Target) -> None:
+        self.function = function
+        self.target = target
+        self.table = opcodes(target)
+        self.block = NO_BLOCK
+        self.insts: list[Inst] = []
+        self.line = 0
+        self.glued = 0  # how many of the last instructions the next one is glued to
+        self._copies: dict[tuple[int, int, int], _Copy] = {}
+        self._hoisted: dict[Block, list[dict[tuple[int, int, int], Temp]]] = {}
+
+    def enter(self, block: Block) -> None:
+        self.block = block
+        self.insts = []
+        self._copies = {}
+
+    def flatten(self, source: Source) -> list[Source]:
+        """The dwords of a value: Temps of one dword, and constants."""
+        while isinstance(source, Temp):
+            forward = source.forward
+            if forward is not None:
+                source = forward
+            elif source.parts:
+                return list(source.parts)
+            elif source.inst.op is g.PACK or source.inst.op is g.TUPLE:
+                return [dword for src in source.inst.srcs for dword in self.flatten(src)]
+            else:
+                raise InputError("a value is used on a path that does not define it", self.line)
+        if not isinstance(source, Imm):  # a physical register
+            return [source]
+        if source.width == 1:
+            whole = Undef(0) if isinstance(source, Undef) else Imm(DWORD * source.bits)
+            return [whole] * self.target.mask_size
+        if source.width <= 32:
+            return [source]
+        if isinstance(source, Undef):
+            return [Undef(0), Undef(0)]
+        return [Imm(source.bits & DWORD), Imm(source.bits >> 32)]
+
+    def in_bank(self, dwords: list[Source], bank: int) -> Temp:
+        """One operand, with the dwords that are elsewhere copied in."""
+        if len(dwords) == 2 and _are_all_constant(dwords):
+            return self._shared(dwords, bank)
+        parts: list[Temp] = []
+        for dword in dwords:
+            if isinstance(dword, Temp) and dword.bank == bank:
+                parts.append(dword)
+            elif isinstance(dword, Undef):
+                parts.append(self.function.new_dword(bank))
+                self._insert(self.insts, define(g.IMPLICIT, parts[-1], [], self.line))
+            elif len(dwords) > 2:
+                parts.append(self.copy(dword, bank, self.insts))
+            else:
+                parts.append(self._shared([dword], bank))
+        return self.function.join(parts)
+
+    def _shared(self, dwords: list[Source], bank: int) -> Temp:
+        key = (_identity(dwords[0]), _identity(dwords[-1]), bank << _SIZE_BITS | len(dwords))
+        known = self._copies.get(key)
+        if known is not None and len(self.insts) - known.position < _REUSE_DISTANCE[bank]:
+            known.position = len(self.insts)
+            return known.operand
+        operand = self._from_preheader(dwords, bank, key)
+        if operand is None:
+            operand = self.function.join([self.copy(dword, bank, self.insts) for dword in dwords])
+            self._copies[key] = _Copy(operand, len(self.insts))
+        return operand
+
+    def _from_preheader(self, dwords: list[Source], bank: int, key: tuple[int, int, int]) -> Temp | None:
+        """A copy made once before the innermost loop, if it is the same on every trip."""
+        loop = self.block.loop
+        if loop is None:
+            return None
+        for dword in dwords:
+            if isinstance(dword, Temp) and (dword.bank != SCALAR or loop.holds(dword.block)):
+                return None
+        preheader = loop.header.preds[0]
+        if preheader not in self._hoisted:
+            self._hoisted[preheader] = [{}, {}, {}]
+        hoisted = self._hoisted[preheader][bank]
+        if key not in hoisted and len(hoisted) < _HOISTED_PER_LOOP[bank]:
+            jump = preheader.insts.pop()
+            hoisted[key] = self.function.join([self.copy(d, bank, preheader.insts) for d in dwords])
+            preheader.insts.append(jump)
+        return hoisted.get(key)
+
+    def copy(self, dword: Source, bank: int, insts: list[Inst]) -> Temp:
+        """A copy into a scalar register takes the first active lane."""
+        source_bank = dword.bank if isinstance(dword, Temp) else SCALAR
+        if isinstance(dword, Imm):
+            dword = Imm(dword.bits)
+        if bank == VECTOR:
+            name = "v_accvgpr_read_b32_e64" if source_bank == ACCUMULATOR else "v_mov_b32_e32"
+        elif source_bank == (SCALAR if bank == ACCUMULATOR else ACCUMULATOR):
+            return self.copy(self.copy(dword, VECTOR, insts), bank, insts)
+        elif bank == ACCUMULATOR:
+            name = "v_accvgpr_write_b32_e64"
+        else:
+            name = "v_readfirstlane_b32" if source_bank == VECTOR else "s_mov_b32"
+        result = self.function.new_dword(bank)
+        result.block = self.block
+        self._insert(insts, define(self.table[name], result, [dword], self.line))
+        return result
+
+    def _insert(self, insts: list[Inst], inst: Inst) -> None:
+        """None of our copies changes SCC or M0, but nothing may part a GLUED pair."""
+        insts.insert(len(insts) - (self.glued if insts is self.insts else 0), inst)
+
+
+def _identity(dword: Source) -> int:
+    return ~dword.bits if isinstance(dword, Imm) else dword.id
+
+
+def _are_all_constant(dwords: list[Source]) -> bool:
+    return all([isinstance(dword, Imm) and not isinstance(dword, Undef) for dword in dwords])

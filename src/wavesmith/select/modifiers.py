@@ -1,0 +1,104 @@
+"""Let an instruction negate, take absolute values and pick halves of its own sources."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavesmith.ir import generic as g
+from wavesmith.ir.core import Inst, Temp
+from wavesmith.ir.op import Op
+from wavesmith.ir.operands import Imm, Source
+from wavesmith.isa.forms import sibling
+from wavesmith.select.selector import Selector
+
+_HIGH_WORD: Final = 5  # an SDWA selector; 0 to 3 are bytes and 4 is the low word
+_PAD_WITH_ZEROS: Final = 0
+
+
+def _inside(source: Source, op: Op) -> Source | None:
+    return source.inst.srcs[0] if isinstance(source, Temp) and source.inst.op is op else None
+
+
+def _replace(inst: Inst, index: int, inner: Source, modifier: str, value: int) -> None:
+    outer = inst.srcs[index]
+    assert isinstance(outer, Temp)
+    outer.uses -= 1
+    if isinstance(inner, Temp):
+        inner.uses += 1
+    inst.srcs[index] = inner
+    inst.mods = {**inst.mods, modifier: inst.mods.get(modifier, 0) | value}
+
+
+def fold_modifiers(b: Selector, inst: Inst) -> None:
+    op = inst.op
+    for index, slot in enumerate(op.srcs):
+        if slot.float_mods and isinstance(inst.srcs[index], Temp):
+            width = 16 if slot.type == "f16" else 32 * slot.size
+            inner = _inside(inst.srcs[index], g.FNEG)
+            if inner is not None and inner.width == width:
+                _replace(inst, index, inner, "neg", 1 << index)
+            inner = _inside(inst.srcs[index], g.FABS)
+            if inner is not None and inner.width == width and "abs" in op.modifiers:
+                _replace(inst, index, inner, "abs", 1 << index)
+            inner = _inside(inst.srcs[index], g.HI16)
+            if inner is not None and width == 16:
+                _take_high_half(b, inst, index, inner)
+
+
+def _take_high_half(b: Selector, inst: Inst, index: int, dword: Source) -> None:
+    if "op_sel" in inst.op.modifiers:
+        _replace(inst, index, dword, "op_sel", 1 << index)
+    elif to_sdwa(b, inst):
+        _replace(inst, index, dword, f"src{index}_sel", _HIGH_WORD)
+
+
+def to_sdwa(b: Selector, inst: Inst) -> bool:
+    """Switch to the form that reads parts of dwords, if there is one and no literal is needed."""
+    if inst.op.form == "sdwa":
+        return True
+    op = sibling(inst.op, "sdwa", b.target)
+    if op is None or len(op.defs) != 1 or any([slot.fixed >= 0 for slot in op.srcs]):
+        return False
+    if not all([name in op.modifiers for name in inst.mods]):
+        return False
+    if len(op.srcs) > len(inst.srcs):
+        inst.srcs = [*inst.srcs, b.undef()]
+        inst.mods = {**inst.mods, "dst_unused": _PAD_WITH_ZEROS}
+    inst.op = op
+    return True
+
+
+def select_packed(b: Selector, name: str, srcs: list[Source]) -> Source:
+    """Each half of the result takes either half of each source, negated or not."""
+    mods = {"neg": 0, "neg_hi": 0, "op_sel": 0, "op_sel_hi": 0}
+    is_half = srcs[0].width == 32
+    operands: list[Source] = []
+    for index, src in enumerate(srcs):
+        halves = [b.unary(op, src) for op in ((g.LO16, g.HI16) if is_half else (g.LO, g.HI))]
+        places: list[tuple[Source, int]] = []
+        for side, negation in enumerate(("neg", "neg_hi")):
+            inner = _inside(halves[side], g.FNEG)
+            if inner is not None:
+                mods[negation] |= 1 << index
+                halves[side] = inner
+            places.append(_place(b, halves[side], is_half))
+        if places[0][0] is places[1][0]:
+            operands.append(places[0][0])
+            mods["op_sel"] |= places[0][1] << index
+            mods["op_sel_hi"] |= places[1][1] << index
+        else:
+            operands.append(b.binary(g.PACK16 if is_half else g.PACK, halves[0], halves[1]))
+            mods["op_sel_hi"] |= 1 << index
+    return b.machine(f"v_pk_{name}_f{16 if is_half else 32}", operands, mods)
+
+
+def _place(b: Selector, half: Source, is_half: bool) -> tuple[Source, int]:
+    """The operand that holds it, and where. A lone float may be either half of a register pair;
+    `finish.instructions` settles that."""
+    if isinstance(half, Imm):
+        return b.const(half.bits), 0
+    for place, op in enumerate((g.LO16, g.HI16) if is_half else (g.LO, g.HI)):
+        whole = _inside(half, op)
+        if whole is not None:
+            return whole, place
+    return half, 0

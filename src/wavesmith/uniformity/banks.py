@@ -1,0 +1,64 @@
+"""Choose the unit that computes each value.
+
+A value is scalar if it is uniform, the scalar unit has its instruction, and its sources are
+scalar: moving a value back from a VGPR costs as much as the instruction that it would save. A
+condition is a lane mask either way, but a scalar one is all ones or all zeros.
+
+Requires: `find_divergence`.
+"""
+
+from __future__ import annotations
+
+from wavesmith.combine.builder import Builder
+from wavesmith.ir import generic as g
+from wavesmith.ir.core import SCALAR, VECTOR, Function, Inst, Temp
+from wavesmith.uniformity.divergence import is_always_uniform
+from wavesmith.uniformity.spread import Spread
+
+
+def assign_banks(function: Function) -> None:
+    banks = _Banks()
+    for block in function.blocks:
+        for inst in block.phis + block.insts:
+            if inst.results:
+                banks.visit(inst, inst.results[0].divergent or _is_vector_only(inst))
+
+
+def _is_vector_only(inst: Inst) -> bool:
+    op = inst.op
+    if op.defs:  # those of its results that are not always uniform
+        return True
+    if op is g.LOAD:
+        return not inst.flags & g.SCALAR_LOAD
+    if op is g.ULT or op is g.ULE or op is g.SLT or op is g.SLE:
+        return inst.srcs[0].width == 64
+    return g.is_float_arithmetic(op)
+
+
+class _Banks(Spread):
+    def holds(self, value: Temp) -> bool:
+        return value.bank == VECTOR
+
+    def give(self, inst: Inst) -> None:
+        for index, result in enumerate(inst.results):
+            if result.bank == SCALAR and not is_always_uniform(inst, index):
+                result.bank = VECTOR
+                self.wake(result)
+
+
+class BankedBuilder(Builder):
+    """For passes that add instructions once the banks are chosen."""
+
+    def append(self, inst: Inst) -> Inst:
+        vector = _is_vector_only(inst)
+        divergent = False
+        for src in inst.srcs:
+            if isinstance(src, Temp):
+                vector = vector or src.bank == VECTOR
+                divergent = divergent or src.divergent
+                src.uses += 1
+        for index, result in enumerate(inst.results):
+            if vector and not is_always_uniform(inst, index):
+                result.bank = VECTOR
+                result.divergent = divergent
+        return super().append(inst)
