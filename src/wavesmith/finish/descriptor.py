@@ -36,7 +36,9 @@ def count(used: list[bool], first: int, size: int) -> int:
 def describe_kernel(kernel: KernelFunction, target: Target) -> Kernel:
     used = used_registers(kernel)
     vgprs, agprs = max(count(used, V0, target.vgprs), 1), count(used, A0, target.agprs)
-    initial_sgprs = kernel.user_sgprs + len([name for name in WORKGROUP_IDS if name in kernel.inputs])
+    initial_sgprs = kernel.user_sgprs + len(
+        [name for name in WORKGROUP_IDS if name in kernel.inputs]
+    )
     directives = {
         "group_segment_fixed_size": kernel.lds_bytes,
         "private_segment_fixed_size": kernel.scratch_bytes,

@@ -17,7 +17,9 @@ def expand_inline_assembly(inst: Inst, op: AssemblyOp, target: Target) -> list[I
     operands = [register_name(write.reg, write.size, target) for write in inst.defs[: op.outputs]]
     for src in inst.srcs:
         assert isinstance(src, (Imm, Use))
-        operands.append(str(src.signed()) if isinstance(src, Imm) else register_name(src.reg, src.size, target))
+        operands.append(
+            str(src.signed()) if isinstance(src, Imm) else register_name(src.reg, src.size, target)
+        )
     pieces = [_substitute(piece, operands, inst.line) for piece in op.template.split("$$")]
     insts = parse_inline("$".join(pieces), target, inst.line)
     for new in insts:

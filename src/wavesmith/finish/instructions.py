@@ -62,7 +62,11 @@ def _settle_lone_floats(inst: Inst) -> None:
             inst.srcs[index] = Use(src.reg & ~1, 2)
             side = (src.reg & 1) << index
             mods = inst.mods
-            inst.mods = {**mods, "op_sel": mods["op_sel"] | side, "op_sel_hi": mods["op_sel_hi"] | side}
+            inst.mods = {
+                **mods,
+                "op_sel": mods["op_sel"] | side,
+                "op_sel_hi": mods["op_sel_hi"] | side,
+            }
 
 
 def _add_move(insts: list[Inst], move: Inst, table: Table) -> None:

@@ -9,7 +9,15 @@ from wavesmith.ir.core import Access
 def memory_of(access: Access) -> int:
     """A bit each for device memory, LDS and scratch."""
     space = access.space
-    return 7 if space == g.FLAT_SPACE else 2 if space == g.LDS_SPACE else 4 if space == g.PRIVATE_SPACE else 1
+    return (
+        7
+        if space == g.FLAT_SPACE
+        else 2
+        if space == g.LDS_SPACE
+        else 4
+        if space == g.PRIVATE_SPACE
+        else 1
+    )
 
 
 def may_overlap(a: Access, b: Access) -> bool:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir.alias import is_ordered
-from wavesmith.ir.core import Function, Inst, Temp
+from wavesmith.ir.core import Function, Inst, Temp, define
+from wavesmith.ir.generic import IMPLICIT
 from wavesmith.ir.op import BRANCH, EFFECTS, STORES
 from wavesmith.ir.operands import Imm, Source, Undef
 
@@ -71,20 +72,25 @@ def _forward_if_trivial(phi: Inst, first_id: int) -> bool:
 def apply_forwards(function: Function) -> None:
     """Rewrite machine operands so that no dword of theirs is forwarded."""
     for block in function.blocks:
-        for inst in block.phis + block.insts:
-            srcs = inst.srcs
-            for index, src in enumerate(srcs):
-                if isinstance(src, Temp):
-                    if len(src.parts) > 1:
-                        src.parts = [_resolve_part(part) for part in src.parts]
-                    elif src.forward is not None:
-                        srcs[index] = resolve(src)
+        for phi in block.phis:
+            phi.srcs = [resolve(src) for src in phi.srcs]
+        insts: list[Inst] = []
+        for inst in block.insts:
+            for index, src in enumerate(inst.srcs):
+                if isinstance(src, Temp) and (len(src.parts) > 1 or src.forward is not None):
+                    parts = [_resolve_part(function, part, insts) for part in src.parts]
+                    inst.srcs[index] = function.join(parts)
+            insts.append(inst)
+        block.insts = insts
 
 
-def _resolve_part(part: Temp) -> Temp:
+def _resolve_part(function: Function, part: Temp, insts: list[Inst]) -> Temp:
     value = resolve(part)
-    assert isinstance(value, Temp)
-    return value
+    if isinstance(value, Temp):
+        return value
+    assert isinstance(value, Undef)
+    insts.append(define(IMPLICIT, function.new_dword(part.bank), []))
+    return insts[-1].results[0]
 
 
 def remove_dead_code(function: Function) -> None:

@@ -71,7 +71,9 @@ class Liveness:
                 self.live_out[index].append(value)
             if index != home and self._last_in[index] != value.id:
                 if index == 0:
-                    raise InputError("this value is used on a path that does not define it", value.inst.line)
+                    raise InputError(
+                        "this value is used on a path that does not define it", value.inst.line
+                    )
                 self._last_in[index] = value.id
                 self.live_in[index].append(value)
                 for pred in blocks[index].preds:

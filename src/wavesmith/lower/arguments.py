@@ -65,7 +65,9 @@ class Arguments:
         for index, parameter in enumerate(self.definition.parameters):
             value = parameter.value
             type = parameter.pointee or value.type
-            if "byval" in parameter.attributes or (type is not value.type and value.type.bits != 64):
+            if "byval" in parameter.attributes or (
+                type is not value.type and value.type.bits != 64
+            ):
                 raise c.refuse("a kernel argument that is byval, or byref in private memory,")
             align_bytes = type.align_bytes
             if parameter.pointee is not None:
@@ -91,7 +93,9 @@ class Arguments:
         access.size_bytes = value.type.store_bytes
         c.frame.values[value.number] = load_value(c.b, address, access, value.type)
         if value.type.kind == types.POINTER and value.type.space != g.PRIVATE_SPACE:
-            c.frame.origins[value] = origins.of_argument(index, parameter.attributes, value.type.space)
+            c.frame.origins[value] = origins.of_argument(
+                index, parameter.attributes, value.type.space
+            )
 
     def _describe(self, index: int, parameter: Parameter, offset: int, size: int) -> Entry:
         entry: Entry = {".offset": offset, ".size": size, ".value_kind": "by_value"}
@@ -127,7 +131,9 @@ class Arguments:
                     continue
                 if uses_dynamic_lds or name != "dynamic_lds_size":
                     kind = f"hidden_{name}"
-                    self.entries.append({".offset": start + offset, ".size": size, ".value_kind": kind})
+                    self.entries.append(
+                        {".offset": start + offset, ".size": size, ".value_kind": kind}
+                    )
         kernel.kernarg_bytes = round_up(kernel.kernarg_bytes, 4)  # scalar loads read whole dwords
         kernel.metadata[".args"] = self.entries
         kernel.metadata[".kernarg_segment_align"] = self.align_bytes

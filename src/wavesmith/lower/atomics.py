@@ -35,7 +35,9 @@ _EXTREMES: Final = {"min": "smin", "max": "smax", "umin": "umin", "umax": "umax"
 
 def fence(c: Context, s: Statement) -> None:
     tags = c.module.node(s.words.get("!mmra", ""))
-    tags += [tag for reference in tags if reference[1:].isdigit() for tag in c.module.node(reference)]
+    tags += [
+        tag for reference in tags if reference[1:].isdigit() for tag in c.module.node(reference)
+    ]
     only_lds = '!"amdgpu-synchronize-as"' in tags and '!"local"' in tags and '!"global"' not in tags
     access = Access(g.LDS_SPACE if only_lds else g.FLAT_SPACE)
     access.ordering = s.words.get("ordering", "")
@@ -48,7 +50,9 @@ def operation_name(operation: str, type: Type) -> str:
     return f"{operation} {type.name}" if operation in _FLOAT_OPERATIONS else operation
 
 
-def emit_atomic(c: Context, address: list[Source], access: Access, data: list[Source]) -> list[Source]:
+def emit_atomic(
+    c: Context, address: list[Source], access: Access, data: list[Source]
+) -> list[Source]:
     inst = c.b.emit(g.ATOMIC, address + data, access.size_bytes // 4)
     inst.access = access
     return list(inst.results)
@@ -121,7 +125,9 @@ def _updated(c: Context, s: Statement, old: list[Source]) -> list[Source]:
     """The dwords that the operation leaves in memory."""
     value = s.operands[-1]
     if s.detail in _FLOAT_OPERATIONS:
-        new = c.floats.apply(_FLOAT_OPERATIONS[s.detail], [old, c.get(value)], value.type.element, 0)
+        new = c.floats.apply(
+            _FLOAT_OPERATIONS[s.detail], [old, c.get(value)], value.type.element, 0
+        )
     else:
         new = _updated_integer(c, s, old, c.get(value), value.type.bits)
     return to_dwords(c.b, new, value.type)

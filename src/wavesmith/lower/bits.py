@@ -112,7 +112,9 @@ def from_dwords(b: Builder, dwords: list[Source], type: Type) -> list[Source]:
         return [b.unary(g.HI16 if i % 2 else g.LO16, dwords[i // 2]) for i in range(type.count)]
     parts: list[Source] = []
     for start in range(0, type.bits, bits):
-        fields = [extract(b, dwords, start + low, min(32, bits - low)) for low in range(0, bits, 32)]
+        fields = [
+            extract(b, dwords, start + low, min(32, bits - low)) for low in range(0, bits, 32)
+        ]
         parts += scalar_parts(b, fields, bits)
     return parts
 

@@ -69,7 +69,9 @@ class Transfer:
         store_bytes(self.b, self._at(self.target, index), self.writes.piece(offset, size), data)
 
     def _at(self, base: Source, index: Source) -> list[Source]:
-        return [self.b.binary(g.ADD, base, resize(self.b, [index], index.width, base.width, False)[0])]
+        return [
+            self.b.binary(g.ADD, base, resize(self.b, [index], index.width, base.width, False)[0])
+        ]
 
 
 def block_operation(c: Context, s: Statement, name: str) -> None:

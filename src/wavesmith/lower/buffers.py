@@ -73,7 +73,9 @@ def access_buffer(c: Context, s: Statement, name: str) -> list[Source]:
         store_bytes(b, address, access, data)
         return []
     access.operation = operation_name(_OPERATIONS.get(operation, operation), type)
-    if type.bits not in (32, 64) or not atomic_name(b.table, access.space, access.operation, type.bits // 8):
+    if type.bits not in (32, 64) or not atomic_name(
+        b.table, access.space, access.operation, type.bits // 8
+    ):
         raise c.refuse(f"on {b.target.name}, the intrinsic @{s.detail}")
     return from_dwords(b, emit_atomic(c, address, access, data), type)
 

@@ -96,7 +96,9 @@ def _normalize(
     if signed:
         x = integers.absolute(b, x, full)
     shift = wide.count_zeros(b, g.CLZ, scalar_dwords(b, x), full - 1)
-    dwords = scalar_dwords(b, integers.binary(b, "shl", x, resize(b, [shift], 32, full, False), full))
+    dwords = scalar_dwords(
+        b, integers.binary(b, "shl", x, resize(b, [shift], 32, full, False), full)
+    )
     kept, lost = dwords[-width // 32 :], dwords[: -width // 32]
     if to_odd:
         lost.append(b.with_number(g.AND, kept[0], 0xFF))

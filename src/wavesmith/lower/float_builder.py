@@ -56,7 +56,9 @@ class Floats:
         return self.b.machine(f"v_{name}_f{self.width}", srcs)
 
     def scale_if(self, condition: Source, x: Source, exponent: int) -> Source:
-        return self.call("ldexp", [x, self.b.select(condition, self.b.const(exponent), self.b.const(0))])
+        return self.call(
+            "ldexp", [x, self.b.select(condition, self.b.const(exponent), self.b.const(0))]
+        )
 
     def mantissa(self, x: Source) -> Source:
         return self.call("frexp_mant", [x])

@@ -17,9 +17,7 @@ from wavesmith.reader import types
 from wavesmith.reader.types import Type
 
 # In the order of the outcomes that make each true: LESS + EQUAL + GREATER + UNORDERED.
-_PREDICATES: Final = (
-    "false olt oeq ole ogt one oge ord uno ult ueq ule ugt une uge true".split()
-)
+_PREDICATES: Final = "false olt oeq ole ogt one oge ord uno ult ueq ule ugt une uge true".split()
 _PLAIN: Final = {
     "fadd": g.FADD,
     "fmul": g.FMUL,
@@ -191,7 +189,9 @@ def _remainder(f: Floats, x: Source, y: Source) -> Source:
     """fmod, exactly: take away the largest y * 2**k that fits, until none does."""
     b = f.b
     divisor = f.abs(y)
-    is_bad = b.binary(g.OR, f.is_class(x, INFINITIES), f.compare(g.EQUAL | g.UNORDERED, y, f.number(0.0)))
+    is_bad = b.binary(
+        g.OR, f.is_class(x, INFINITIES), f.compare(g.EQUAL | g.UNORDERED, y, f.number(0.0))
+    )
     rest = b.join(b.begin_loop(b.split(f.abs(x))))
     fits = b.binary(g.AND, f.compare(g.GREATER | g.EQUAL, rest, divisor), b.invert(is_bad))
     apart = b.binary(g.SUB, f.exponent(rest), f.exponent(divisor))

@@ -98,7 +98,9 @@ def _operand(c: Context, s: Statement, value: Value) -> Source:
     return c.b.join(to_dwords(c.b, c.get(value), value.type))
 
 
-def _with_modifiers(c: Context, s: Statement, name: str, keys: list[str], flags: int) -> list[Source]:
+def _with_modifiers(
+    c: Context, s: Statement, name: str, keys: list[str], flags: int
+) -> list[Source]:
     count = len(s.operands) - len(keys)
     if count < 0:
         raise mismatch(s)

@@ -134,7 +134,9 @@ def compare(b: FlowBuilder, predicate: str, x: Parts, y: Parts, bits: int) -> So
 
 def choose(b: FlowBuilder, condition: Source, x: Parts, y: Parts) -> Parts:
     return [
-        b.select(condition, b.word(p), b.word(q)) if p.width != q.width else b.select(condition, p, q)
+        b.select(condition, b.word(p), b.word(q))
+        if p.width != q.width
+        else b.select(condition, p, q)
         for p, q in zip(x, y, strict=True)
     ]
 

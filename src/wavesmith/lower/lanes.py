@@ -53,7 +53,9 @@ def _move(c: Context, s: Statement, name: str, dwords: list[Source]) -> Source:
     if name == "readlane":
         return b.machine("v_readlane_b32", [dwords[0], c.one(operands[1])], flags=g.CROSS_LANE)
     if name == "writelane":
-        return b.machine("v_writelane_b32", [dwords[0], c.one(operands[1]), dwords[1]], flags=_FLAGS)
+        return b.machine(
+            "v_writelane_b32", [dwords[0], c.one(operands[1]), dwords[1]], flags=_FLAGS
+        )
     if name.endswith(".dpp"):
         keys = ("dpp_ctrl", "row_mask", "bank_mask", "bound_ctrl")
         mods = {key: c.number(value) for key, value in zip(keys, operands[-4:], strict=True)}
@@ -71,4 +73,6 @@ def _move(c: Context, s: Statement, name: str, dwords: list[Source]) -> Source:
     # The two op_sel bits mean "fetch from inactive lanes" and "zero if there is no source".
     mods = {"op_sel": c.number(operands[4]) | c.number(operands[5]) << 1}
     srcs = [dwords[1], c.one(operands[2]), c.one(operands[3])]
-    return b.machine(f"v_{name}_b32", [*srcs, b.undef() if mods["op_sel"] else dwords[0]], mods, _FLAGS)
+    return b.machine(
+        f"v_{name}_b32", [*srcs, b.undef() if mods["op_sel"] else dwords[0]], mods, _FLAGS
+    )

@@ -33,7 +33,9 @@ def describe(c: Context, pointer: Value, align_bytes: int) -> Access:
     if space == g.BUFFER_SPACE:
         raise c.refuse("a load or store directly through a buffer resource")
     origin = origins.origin(c, pointer)
-    access = Access(g.GLOBAL_SPACE if space == g.FLAT_SPACE and origins.is_global(origin) else space)
+    access = Access(
+        g.GLOBAL_SPACE if space == g.FLAT_SPACE and origins.is_global(origin) else space
+    )
     access.object = origin
     access.invariant = space == g.CONSTANT_SPACE or origins.is_read_only(origin)
     access.align_bytes = align_bytes
@@ -43,7 +45,9 @@ def describe(c: Context, pointer: Value, align_bytes: int) -> Access:
 def describe_statement(c: Context, s: Statement, type: Type) -> Access:
     words = s.words
     c.check_size(type)
-    access = describe(c, s.operands[0], int(words["align"]) if "align" in words else type.align_bytes)
+    access = describe(
+        c, s.operands[0], int(words["align"]) if "align" in words else type.align_bytes
+    )
     access.size_bytes = type.store_bytes
     if len(words) > 1 or "align" not in words:
         access.volatile = "volatile" in words
@@ -126,7 +130,9 @@ def load_bytes(b: FlowBuilder, address: list[Source], access: Access) -> list[So
     return dwords + concatenate(b, tail) if tail else dwords
 
 
-def store_bytes(b: FlowBuilder, address: list[Source], access: Access, dwords: list[Source]) -> None:
+def store_bytes(
+    b: FlowBuilder, address: list[Source], access: Access, dwords: list[Source]
+) -> None:
     for piece in _pieces(access):
         start = piece.offset_bytes - access.offset_bytes
         if piece.size_bytes >= 4:

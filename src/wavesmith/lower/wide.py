@@ -59,7 +59,9 @@ def shift(b: Builder, op: Op, x: list[Source], amount: Source) -> list[Source]:
         step *= 2
     if op is g.SHL:
         return [funnel_left(b, x[i], x[i - 1] if i else fill, amount) for i in range(count)]
-    return [b.make(g.FSHR, [x[i + 1] if i + 1 < count else fill, x[i], amount]) for i in range(count)]
+    return [
+        b.make(g.FSHR, [x[i + 1] if i + 1 < count else fill, x[i], amount]) for i in range(count)
+    ]
 
 
 def funnel_left(b: Builder, high: Source, low: Source, amount: Source) -> Source:

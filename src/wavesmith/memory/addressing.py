@@ -91,10 +91,14 @@ def lds_address(b: BankedBuilder, address: Source, offset: int) -> Address:
     return Address("", {"addr": b.with_number(g.ADD, address, rest)}, field)
 
 
-def lds_pair_address(b: BankedBuilder, address: Source, offset: int, apart: int, element: int) -> Address:
+def lds_pair_address(
+    b: BankedBuilder, address: Source, offset: int, apart: int, element: int
+) -> Address:
     """Its form is what follows `read2` or `write2` in the opcode."""
     limit = b.target.ds_pair_offsets[1]
-    is_far = apart > limit * element or (apart % (64 * element) == 0 and offset + apart > limit * element)
+    is_far = apart > limit * element or (
+        apart % (64 * element) == 0 and offset + apart > limit * element
+    )
     step = 64 * element if is_far else element
     rest = offset % step
     if offset < 0 or offset - rest + apart > limit * step:

@@ -95,7 +95,9 @@ def _high_half(data: Source) -> Source | None:
     return None
 
 
-def _vector_access(b: BankedBuilder, inst: Inst, access: Access, returns: bool) -> tuple[str, Address]:
+def _vector_access(
+    b: BankedBuilder, inst: Inst, access: Access, returns: bool
+) -> tuple[str, Address]:
     space = access.space
     size = access.size_bytes
     data = inst.srcs[3 if space == g.BUFFER_SPACE else 1 :]

@@ -96,7 +96,9 @@ def _gather(block: Block) -> list[_Group]:
             continue
         access = inst.access
         if access is None or is_ordered(access) or not (inst.op is g.LOAD or inst.op is g.STORE):
-            open_groups = [group for group in open_groups if group.is_scalar and group.access.invariant]
+            open_groups = [
+                group for group in open_groups if group.is_scalar and group.access.invariant
+            ]
             continue
         mergeable = access.size_bytes >= 4 and access.space != g.BUFFER_SPACE
         own: _Group | None = None
@@ -151,7 +153,11 @@ def _scalar_dwords(kernel: KernelFunction, group: _Group, offsets: list[int]) ->
             end = max(end, kernel.kernarg_bytes)
     for dwords in (16, 8, 4, 2):
         inside = [offset for offset in offsets if offset < start + 4 * dwords]
-        if start + 4 * dwords <= end and inside[-1] >= start + 2 * dwords and 2 * len(inside) >= dwords:
+        if (
+            start + 4 * dwords <= end
+            and inside[-1] >= start + 2 * dwords
+            and 2 * len(inside) >= dwords
+        ):
             return dwords
     return 1
 
@@ -183,7 +189,9 @@ def _can_pair(spans: list[tuple[int, int]]) -> bool:
         return False
     element = 4 * spans[0][1]
     apart = spans[1][0] - spans[0][0]
-    return any([apart % step == 0 and apart // step <= _PAIR_REACH for step in (element, 64 * element)])
+    return any(
+        [apart % step == 0 and apart // step <= _PAIR_REACH for step in (element, 64 * element)]
+    )
 
 
 def _build(kernel: KernelFunction, group: _Group, spans: list[tuple[int, int]]) -> Inst:

@@ -129,7 +129,9 @@ def _rewrite(b: Builder, block: Block, places: dict[Source, _Place]) -> None:
             address = inst.srcs[0] if place.offset == _VARIES else b.const(place.offset)
             address = b.with_number(g.ADD, address, offset)
             if inst.op is g.LOAD:
-                inst.results[index].forward = zero_extend(b, _read(b, variables, address, bits), bits)
+                inst.results[index].forward = zero_extend(
+                    b, _read(b, variables, address, bits), bits
+                )
             else:
                 _write(b, variables, address, b.adopt(inst.srcs[1 + index]), bits)
     b.close(block)
@@ -154,10 +156,14 @@ def _read(b: Builder, variables: list[Variable], address: Source, bits: int) -> 
     return value if bits == 32 else b.binary(g.LSHR, value, _bit_in_dword(b, address))
 
 
-def _write(b: Builder, variables: list[Variable], address: Source, value: Source, bits: int) -> None:
+def _write(
+    b: Builder, variables: list[Variable], address: Source, value: Source, bits: int
+) -> None:
     if isinstance(address, Imm):
         first, shift = address.bits // 4, address.bits % 4 * 8
-        _merge(b, variables[first], b.with_number(g.SHL, value, shift), b.const(ones(bits) << shift))
+        _merge(
+            b, variables[first], b.with_number(g.SHL, value, shift), b.const(ones(bits) << shift)
+        )
         if shift + bits > 32:
             rest = b.with_number(g.LSHR, value, 32 - shift)
             _merge(b, variables[first + 1], rest, b.const(ones(shift + bits - 32)))
@@ -167,7 +173,9 @@ def _write(b: Builder, variables: list[Variable], address: Source, value: Source
     for index, variable in enumerate(variables):
         old = variable.read(b.block)
         _merge(b, variable, value, mask)
-        variable.assign(b.block, b.select(_is_in_dword(b, address, index), variable.read(b.block), old))
+        variable.assign(
+            b.block, b.select(_is_in_dword(b, address, index), variable.read(b.block), old)
+        )
 
 
 def _merge(b: Builder, variable: Variable, value: Source, mask: Source) -> None:

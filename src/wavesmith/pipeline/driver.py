@@ -79,7 +79,9 @@ def _compile_module(module: Module, options: Options) -> CodeObject:
     used = {name for kernel in kernels for name in find_references(module, kernel)}
     program.variables = device_variables(module, used)
     for slack in _SLACKS:
-        program.kernels = [_compile_kernel(module, k, program.target, options, slack) for k in kernels]
+        program.kernels = [
+            _compile_kernel(module, k, program.target, options, slack) for k in kernels
+        ]
         try:
             code = CodeObject(write_object(program), lambda: _print(program))
         except BranchTooFar:

@@ -41,7 +41,9 @@ FINISHED: Final = 4
 
 
 class Pass:
-    def __init__(self, name: str, run: Callable[[KernelFunction, Target], None], leaves: int) -> None:
+    def __init__(
+        self, name: str, run: Callable[[KernelFunction, Target], None], leaves: int
+    ) -> None:
         self.name = name
         self.run = run
         self.leaves = leaves

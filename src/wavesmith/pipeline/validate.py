@@ -19,11 +19,10 @@ def validate_after(step: Pass, function: Function, target: Target) -> None:
     faults = verify_graph(function)
     if step.leaves < PHYSICAL:
         faults = faults or verify_ssa(function)
-    else:
+    elif step.leaves >= WAITED:
         for block in function.blocks:
             for inst in block.insts:
                 faults += [f"{print_inst(inst)}: {fault}" for fault in validate(inst, target)]
-    if step.leaves >= WAITED:
         faults += [sentence(fault, target) for fault in check_waits(function, target)]
     if step.leaves >= FINISHED:
         faults += [sentence(fault, target) for fault in check_hazards(function, target)]

@@ -183,7 +183,9 @@ class _ModuleReader(StatementReader):
             if token[-1] == ":" or (token[0] == '"' and self.accept(":")):
                 if block is not None:
                     break
-                block = self._start_block(function, text_of(token) if token[0] == '"' else token[:-1])
+                block = self._start_block(
+                    function, text_of(token) if token[0] == '"' else token[:-1]
+                )
                 continue
             if block is None:
                 block = self._start_block(function, "")

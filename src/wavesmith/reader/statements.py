@@ -347,7 +347,9 @@ class StatementReader(ValueReader):
         while self.more(")"):
             type = self.type()
             self.attributes()
-            s.operands.append(self._metadata_operand(type) if type.name == "metadata" else self.value(type))
+            s.operands.append(
+                self._metadata_operand(type) if type.name == "metadata" else self.value(type)
+            )
 
     def _metadata_operand(self, type: Type) -> Value:
         if self.upcoming()[0] == "!":

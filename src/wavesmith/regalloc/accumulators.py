@@ -74,11 +74,15 @@ def _copy_costs(kernel: KernelFunction, webs: list[list[Temp]]) -> list[int]:
                 is_addend = inst.op.flags & MFMA != 0 and index == 2
                 for part in src.parts if isinstance(src, Temp) else []:
                     if is_addend != (part in number_of):
-                        costs[number_of[inst.results[0].parts[0] if is_addend else part]] += 8 ** block.depth()
+                        costs[number_of[inst.results[0].parts[0] if is_addend else part]] += (
+                            8 ** block.depth()
+                        )
     return costs
 
 
-def _move_webs(kernel: KernelFunction, target: Target, matrix: list[Inst], vgprs: int, agprs: int) -> None:
+def _move_webs(
+    kernel: KernelFunction, target: Target, matrix: list[Inst], vgprs: int, agprs: int
+) -> None:
     webs = _find_webs(kernel, matrix)
     costs = _copy_costs(kernel, webs)
     order = sorted(range(len(webs)), key=costs.__getitem__)
@@ -117,7 +121,9 @@ def _insert_copies(kernel: KernelFunction, target: Target, block: Block) -> None
             for succ in block.succs:
                 for phi in succ.phis:
                     place = succ.preds.index(block)
-                    phi.srcs[place] = _in_bank(kernel, target, phi.srcs[place], phi.results[0].bank, insts)
+                    phi.srcs[place] = _in_bank(
+                        kernel, target, phi.srcs[place], phi.results[0].bank, insts
+                    )
         for index, src in enumerate(inst.srcs):
             if isinstance(src, Temp) and src.bank in (VECTOR, ACCUMULATOR):
                 bank = src.bank if inst.op.srcs[index].accepts == AGPR else VECTOR
@@ -128,7 +134,9 @@ def _insert_copies(kernel: KernelFunction, target: Target, block: Block) -> None
     block.insts = insts
 
 
-def _in_bank(kernel: KernelFunction, target: Target, src: Source, bank: int, insts: list[Inst]) -> Source:
+def _in_bank(
+    kernel: KernelFunction, target: Target, src: Source, bank: int, insts: list[Inst]
+) -> Source:
     if not isinstance(src, Temp) or all([part.bank == bank for part in src.parts]):
         return src
     op = opcodes(target)["v_accvgpr_read_b32_e64" if bank == VECTOR else "v_accvgpr_write_b32_e64"]

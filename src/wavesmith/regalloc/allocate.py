@@ -36,7 +36,9 @@ class TooFewLanes(Exception):
 
 
 class _Bank:
-    def __init__(self, kernel: KernelFunction, target: Target, bank: int, may_copy: bool = True) -> None:
+    def __init__(
+        self, kernel: KernelFunction, target: Target, bank: int, may_copy: bool = True
+    ) -> None:
         self.kernel = kernel
         self.target = target
         self.bank = bank

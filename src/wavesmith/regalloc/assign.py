@@ -114,7 +114,11 @@ class _Assigner:
                 in_place = in_place and self._is_in_place(inst, number, src.parts)
         for result in inst.results:
             if result.bank == bank:
-                if result.mark == DEAD and len(result.parts) == 1 and constant_of(result) is not None:
+                if (
+                    result.mark == DEAD
+                    and len(result.parts) == 1
+                    and constant_of(result) is not None
+                ):
                     return False
                 writes = True
         if not in_place or (writes and not self._find_results(inst, index, None)):
@@ -167,7 +171,11 @@ class _Assigner:
         registers = self.registers
         if len(parts) == 1 and len(inst.srcs) == 3 and registers.groups.find(parts[0]) is None:
             addend = inst.srcs[2]  # in its place, a multiply-add has a short encoding
-            if isinstance(addend, Temp) and addend.bank == self.bank and 0 <= addend.reg < registers.limit:
+            if (
+                isinstance(addend, Temp)
+                and addend.bank == self.bank
+                and 0 <= addend.reg < registers.limit
+            ):
                 is_unwanted = registers.wanted_from(addend.reg) >= registers.end_of(parts[0])
                 if is_unwanted and registers.is_free(addend.reg):
                     return addend.reg

@@ -84,7 +84,9 @@ class _Coalescer:
             for index, src in enumerate(inst.srcs):
                 if isinstance(src, Temp) and src.bank == bank and index < len(slots):
                     slot = slots[index]
-                    constrained = constrained or len(src.parts) > 1 or slot.tied >= 0 or slot.fixed >= 0
+                    constrained = (
+                        constrained or len(src.parts) > 1 or slot.tied >= 0 or slot.fixed >= 0
+                    )
             for result in inst.results:
                 if result.bank == bank and len(result.parts) > 1:
                     size = len(result.parts)
@@ -156,7 +158,10 @@ class _Coalescer:
     def _has_room(self, group: Group, start: int, parts: list[Temp], position: int) -> bool:
         """Whether the places of the parts that are not yet there are free at the instruction."""
         for offset, part in enumerate(parts):
-            if self.groups.find(part) is not group or self.groups.offset_of[part.id] != start + offset:
+            if (
+                self.groups.find(part) is not group
+                or self.groups.offset_of[part.id] != start + offset
+            ):
                 segments = group.places[start + offset]
                 index = first_after(segments, position - 1)
                 if index < len(segments) and segments[index] <= position:
@@ -167,7 +172,11 @@ class _Coalescer:
         inst = wish.inst
         old = _operand(wish).parts
         constant = constant_of(old[offset])
-        op = old[offset].inst.op if constant is not None else opcodes(self.target)[_COPIES[self.bank]]
+        op = (
+            old[offset].inst.op
+            if constant is not None
+            else opcodes(self.target)[_COPIES[self.bank]]
+        )
         source: Source = old[offset] if constant is None else constant
         copy = self.function.new_dword(self.bank)
         copy.block = wish.block
@@ -182,7 +191,9 @@ class _Coalescer:
         operand = self.function.join([*old[:offset], copy, *old[offset + 1 :]])
         for index, src in enumerate(inst.srcs):
             is_twin = isinstance(src, Temp) and len(old) > 1 and src.parts == old
-            if index == wish.index or (is_twin and wish.kind == _TUPLE and self._is_free(inst, index)):
+            if index == wish.index or (
+                is_twin and wish.kind == _TUPLE and self._is_free(inst, index)
+            ):
                 inst.srcs[index] = operand
         return copy
 

@@ -16,7 +16,10 @@ def lower_copies(function: Function, copier: Copier) -> None:
             if inst.op is g.MOVES:
                 copier.line = inst.line
                 copier.following = old[index + 1]
-                _sequence(copier, {write.reg: src for write, src in zip(inst.defs, inst.srcs, strict=True)})
+                _sequence(
+                    copier,
+                    {write.reg: src for write, src in zip(inst.defs, inst.srcs, strict=True)},
+                )
             elif inst.op is g.SPILL or inst.op is g.RELOAD:
                 copier.line = inst.line
                 copier.copy(inst.defs[0].reg, inst.srcs[0])

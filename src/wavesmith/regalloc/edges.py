@@ -62,7 +62,9 @@ def connect_blocks(
         block.phis = [phi for phi in block.phis if phi.results[0].bank != bank]
 
 
-def _can_hoist(liveness: Liveness, edge: Block, moves: Moves, on_exit: list[dict[Temp, int]]) -> bool:
+def _can_hoist(
+    liveness: Liveness, edge: Block, moves: Moves, on_exit: list[dict[Temp, int]]
+) -> bool:
     """Whether all lanes may make the copies before a divergent branch. The edge then needs no mask."""
     if len(edge.insts) > 1 or len(edge.preds) != 1 or len(moves.defs) > _MAX_HOISTED:
         return False

@@ -18,7 +18,9 @@ _VCC_SPAN: Final = 24 * STEP  # a longer-lived mask would keep too many others o
 _POSITION_BITS: Final = 32
 
 
-def plan_registers(function: Function, groups: Groups, bank: int, limit: int, size: int) -> list[list[int]]:
+def plan_registers(
+    function: Function, groups: Groups, bank: int, limit: int, size: int
+) -> list[list[int]]:
     """Sets `Group.base`. Gives the planned segments of each of the file's `size` registers."""
     planned: list[list[int]] = [[] for _ in range(size)]
     for value in groups.ranges.crossing:
@@ -48,7 +50,9 @@ def _try_base(group: Group, base: int, planned: list[list[int]]) -> bool:
     return True
 
 
-def _honour_preferences(function: Function, groups: Groups, bank: int, planned: list[list[int]]) -> None:
+def _honour_preferences(
+    function: Function, groups: Groups, bank: int, planned: list[list[int]]
+) -> None:
     """Pinned results, and VCC for short-lived masks: with it, instructions have short encodings."""
     for block in function.blocks:
         for inst in block.insts:

@@ -59,7 +59,9 @@ class Ranges:
                         segments[part.id][-1] = reads + 1
             for result in inst.results:
                 if result.bank == bank:
-                    first = reads if clobbers_early(inst) and tied_source(inst, 0) < 0 else reads + 1
+                    first = (
+                        reads if clobbers_early(inst) and tied_source(inst, 0) < 0 else reads + 1
+                    )
                     for part in result.parts:
                         segments[part.id] = [first, reads + 2]
             reads += STEP

@@ -32,7 +32,9 @@ class _Window:
 
 
 class Shuffle:
-    def __init__(self, registers: Registers, target: Target, bank: int, inst: Inst, index: int) -> None:
+    def __init__(
+        self, registers: Registers, target: Target, bank: int, inst: Inst, index: int
+    ) -> None:
         self.registers = registers
         self.inst = inst
         self.index = index
@@ -60,7 +62,9 @@ class Shuffle:
         registers = self.registers
         registers.dying = NOWHERE - 1
         if not self._choose(tightly=False) and not self._choose(tightly=True):
-            raise Unsupported("this instruction needs more registers than the kernel may have", self.inst.line)
+            raise Unsupported(
+                "this instruction needs more registers than the kernel may have", self.inst.line
+            )
         sources = [window for window in self.windows if window.result < 0]
         for window in sources:
             for part in window.parts:
@@ -109,7 +113,12 @@ class Shuffle:
         size = len(window.parts)
         starts = list(range(0, registers.limit - size + 1, window.align))
         here = window.parts[0].reg
-        if window.result < 0 and not tightly and here >= registers.limit and self._cost(window, here) == 0:
+        if (
+            window.result < 0
+            and not tightly
+            and here >= registers.limit
+            and self._cost(window, here) == 0
+        ):
             return here
         planned = registers.planned_for(window.parts[0])
         best, best_cost = NOWHERE, _PINNED_FIRST

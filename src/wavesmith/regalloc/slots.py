@@ -33,7 +33,9 @@ class Copier:
         self.insts = []
         return self.insts
 
-    def emit(self, name: str, defs: list[Def], srcs: list[Source], mods: dict[str, int] = NO_MODS) -> Inst:
+    def emit(
+        self, name: str, defs: list[Def], srcs: list[Source], mods: dict[str, int] = NO_MODS
+    ) -> Inst:
         self.insts.append(Inst(self.table[name], defs, srcs, mods, self.line))
         return self.insts[-1]
 
@@ -51,7 +53,13 @@ class Copier:
 
 class ScratchSlots(Copier):
     def __init__(
-        self, kernel: KernelFunction, target: Target, slots: int, agprs: int, agpr_limit: int, spare: int
+        self,
+        kernel: KernelFunction,
+        target: Target,
+        slots: int,
+        agprs: int,
+        agpr_limit: int,
+        spare: int,
     ) -> None:
         super().__init__(target)
         self.kernel = kernel
@@ -89,9 +97,15 @@ class ScratchSlots(Copier):
             self.copy(self._spare(), source)
             self.copy(reg, Use(self.spare))
         elif reg >= A0:
-            self.emit("v_accvgpr_mov_b32" if origin >= A0 else "v_accvgpr_write_b32_e64", [Def(reg)], [source])
+            self.emit(
+                "v_accvgpr_mov_b32" if origin >= A0 else "v_accvgpr_write_b32_e64",
+                [Def(reg)],
+                [source],
+            )
         else:
-            self.emit("v_accvgpr_read_b32_e64" if origin >= A0 else "v_mov_b32_e32", [Def(reg)], [source])
+            self.emit(
+                "v_accvgpr_read_b32_e64" if origin >= A0 else "v_mov_b32_e32", [Def(reg)], [source]
+            )
 
     def rotate(self, cycle: list[int]) -> None:
         if cycle[0] >= FIRST_VECTOR_SLOT:
@@ -107,7 +121,9 @@ class ScratchSlots(Copier):
         offset = self.start_bytes + 4 * (slot - FIRST_VECTOR_SLOT - self.in_agprs)
         self.kernel.scratch_bytes = max(self.kernel.scratch_bytes, offset + 4)
         if offset + 4 > self.target.max_scratch_bytes:
-            raise Unsupported(f"@{self.kernel.name} has too little scratch for its spills", self.kernel.line)
+            raise Unsupported(
+                f"@{self.kernel.name} has too little scratch for its spills", self.kernel.line
+            )
         size = 1 + self._extendable(verb, reg, offset)
         if size > 1:
             self.insts.pop()
@@ -117,7 +133,9 @@ class ScratchSlots(Copier):
         if offset > field:
             srcs.append(self._base(offset - field))
         name = f"scratch_{verb}_dword{f'x{size}' if size > 1 else ''}_{'saddr' if offset > field else 'st'}"
-        inst = self.emit(name, [Def(reg, size)] if verb == "load" else NO_DEFS, srcs, {"offset": field})
+        inst = self.emit(
+            name, [Def(reg, size)] if verb == "load" else NO_DEFS, srcs, {"offset": field}
+        )
         inst.access = Access(g.PRIVATE_SPACE)
         inst.access.object = _SPILL_AREA
         inst.access.offset_bytes = offset

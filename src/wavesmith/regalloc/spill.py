@@ -25,7 +25,9 @@ Resident = dict[Temp, bool]  # the values in registers, and whether each is also
 
 def spill(liveness: Liveness, peaks: list[int], limit: int, slot_bank: int) -> int:
     """`peaks` is each block's pressure. Gives how many values went to memory."""
-    spiller = _Spiller(liveness, peaks, limit, SpillCode(liveness.function, liveness.bank, slot_bank))
+    spiller = _Spiller(
+        liveness, peaks, limit, SpillCode(liveness.function, liveness.bank, slot_bank)
+    )
     for block in liveness.function.blocks:
         spiller.spill_block(block)
     for block in liveness.function.blocks:
@@ -83,7 +85,9 @@ class _Spiller:
         needed = max(self.peaks[header.index : loop.latch.index + 1]) - len(unread)
         chosen = self._soonest(header, read, self.limit)
         room = self.limit - max(needed, len(chosen))
-        return chosen + self._soonest(header, [v for v in unread if v in before or v.block is header], room)
+        return chosen + self._soonest(
+            header, [v for v in unread if v in before or v.block is header], room
+        )
 
     def _soonest(self, block: Block, values: list[Temp], count: int) -> list[Temp]:
         if len(values) <= count:
@@ -92,7 +96,9 @@ class _Spiller:
         due = {value: self.next_uses.after(value, block, start) for value in values}
         return sorted(values, key=due.__getitem__)[: max(count, 0)]
 
-    def _make_room(self, block: Block, inst: Inst, index: int, position: int, insts: list[Inst]) -> None:
+    def _make_room(
+        self, block: Block, inst: Inst, index: int, position: int, insts: list[Inst]
+    ) -> None:
         resident = self.resident
         reads: list[Temp] = []
         for src in inst.srcs:
@@ -127,11 +133,15 @@ class _Spiller:
                 due = self.due[value] = self.next_uses.after(value, block, position)
             score = due - position
             if score * _CONSTANT_WEIGHT > best_score and value not in reads:
-                score *= _CONSTANT_WEIGHT if constant_of(value) else _STORED_WEIGHT if is_stored else 1
+                score *= (
+                    _CONSTANT_WEIGHT if constant_of(value) else _STORED_WEIGHT if is_stored else 1
+                )
                 if score > best_score:
                     best, best_score = value, score
         if best is None:
-            raise Unsupported("this instruction needs more registers than the kernel may have", line)
+            raise Unsupported(
+                "this instruction needs more registers than the kernel may have", line
+            )
         return best
 
     def connect(self, block: Block) -> None:

@@ -72,11 +72,15 @@ class SpillCode:
         for block in self.function.blocks:
             self._rename(block)
         for phi, block in self.memory_phis:
-            phi.srcs = [self._in_memory(src, pred) for src, pred in zip(phi.srcs, block.preds, strict=True)]
+            phi.srcs = [
+                self._in_memory(src, pred) for src, pred in zip(phi.srcs, block.preds, strict=True)
+            ]
         for block in self.function.blocks:
             for phi in block.phis:
                 if phi.results[0].bank == self.bank:
-                    phi.srcs = [self._in_register(s, p) for s, p in zip(phi.srcs, block.preds, strict=True)]
+                    phi.srcs = [
+                        self._in_register(s, p) for s, p in zip(phi.srcs, block.preds, strict=True)
+                    ]
         for record in self.spilled.values():
             record.register.finish()
             record.slot.finish()

@@ -63,7 +63,12 @@ class _Memory:
         if len(self.nodes) >= _MAX_TRACKED and True not in self.writes:
             self.loads += self.nodes
             self._forget()
-        if access is None or not is_plain or len(self.nodes) >= _MAX_TRACKED or (writes and self.loads):
+        if (
+            access is None
+            or not is_plain
+            or len(self.nodes) >= _MAX_TRACKED
+            or (writes and self.loads)
+        ):
             node.follows += self.nodes + self.loads
             self.barrier = node
             self.loads = []

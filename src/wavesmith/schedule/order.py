@@ -18,8 +18,8 @@ from wavesmith.ir.core import VECTOR, Block, Inst, Temp
 from wavesmith.ir.kernel import KernelFunction
 from wavesmith.ir.liveness import Liveness
 from wavesmith.ir.op import BRANCH, EFFECTS
-from wavesmith.isa.target import Target
 from wavesmith.isa.budget import Budget
+from wavesmith.isa.target import Target
 from wavesmith.schedule.graph import Node, build_graph
 
 _MARGIN: Final = 6  # registers left for copies, and for the gaps between tuples
@@ -47,7 +47,9 @@ def _is_boundary(inst: Inst) -> bool:
     op = inst.op
     if not op.flags & (EFFECTS | BRANCH):
         return False
-    return op.flags & BRANCH != 0 or op is g.SCHEDULE_BARRIER or op.index < 0 or op.name == "s_setprio"
+    return (
+        op.flags & BRANCH != 0 or op is g.SCHEDULE_BARRIER or op.index < 0 or op.name == "s_setprio"
+    )
 
 
 class _Scheduler:

@@ -6,7 +6,17 @@ from typing import Final
 
 from wavesmith.errors import InputError
 from wavesmith.ir import generic as g
-from wavesmith.ir.core import ACCUMULATOR, NO_BLOCK, SCALAR, VECTOR, Block, Function, Inst, Temp, define
+from wavesmith.ir.core import (
+    ACCUMULATOR,
+    NO_BLOCK,
+    SCALAR,
+    VECTOR,
+    Block,
+    Function,
+    Inst,
+    Temp,
+    define,
+)
 from wavesmith.ir.evaluate import DWORD
 from wavesmith.ir.operands import Imm, Source, Undef
 from wavesmith.isa.table import opcodes
@@ -94,7 +104,9 @@ class Dwords:
             self._copies[key] = _Copy(operand, len(self.insts))
         return operand
 
-    def _from_preheader(self, dwords: list[Source], bank: int, key: tuple[int, int, int]) -> Temp | None:
+    def _from_preheader(
+        self, dwords: list[Source], bank: int, key: tuple[int, int, int]
+    ) -> Temp | None:
         """A copy made once before the innermost loop, if it is the same on every trip."""
         loop = self.block.loop
         if loop is None:

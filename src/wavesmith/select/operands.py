@@ -82,7 +82,9 @@ class _Legalizer(Dwords):
                 result.forward = dword
         elif op is g.COPY:
             parts = [
-                dword if isinstance(dword, Temp) and dword.bank == VECTOR else self.copy(dword, VECTOR, self.insts)
+                dword
+                if isinstance(dword, Temp) and dword.bank == VECTOR
+                else self.copy(dword, VECTOR, self.insts)
                 for dword in self.flatten(inst.srcs[0])
             ]
             inst.results[0].forward = self.function.join(parts)
@@ -105,7 +107,9 @@ class _Legalizer(Dwords):
                 continue
             pred = block.preds[index]
             self.enter(pred)
-            phi.srcs[index] = self.in_bank(dwords, result.bank) if result.bank == SCALAR else self._for_phi(first)
+            phi.srcs[index] = (
+                self.in_bank(dwords, result.bank) if result.bank == SCALAR else self._for_phi(first)
+            )
             pred.insts[-1:-1] = self.insts
 
     def _for_phi(self, dword: Source) -> Source:

@@ -113,7 +113,9 @@ class _Divergence(Spread):
                         if not loop.holds(succ):
                             self._reach(succ, succ, labels, frontier)
 
-    def _reach(self, block: Block, label: Block, labels: dict[int, Block], frontier: list[int]) -> None:
+    def _reach(
+        self, block: Block, label: Block, labels: dict[int, Block], frontier: list[int]
+    ) -> None:
         known = labels.get(block.index)
         if known is None:
             labels[block.index] = label
