@@ -563,7 +563,7 @@ def _lshr(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source |
             t7 = x0.inst.srcs[1]
             if isinstance(t7, Imm):
                 if isinstance(x1, Imm):
-                    if r.is_low_ones((t7.bits >> x1.bits)):
+                    if r.is_low_ones(t7.bits >> x1.bits):
                         t8 = b.make(g.LSHR, [t6, x1], 0)
                         t9 = b.const((t7.bits >> x1.bits), width)
                         return b.make(g.AND, [t8, t9], 0)

@@ -36,7 +36,7 @@ class Frontiers:
             return False
         if self.is_masked(block):
             return self.twin[block.index] is None
-        return any([pred.insts[-1].op is g.IF for pred in block.preds])
+        return any(pred.insts[-1].op is g.IF for pred in block.preds)
 
     def _sweep(self) -> bool:
         """Says whether a header has learnt of lanes that wait from an earlier trip."""

@@ -101,9 +101,9 @@ class _Linearizer:
         succ = block.succs[0]
         if succ.index < first_of(self.frontiers.waiting[block.index]):
             return True
-        if any([not phi.results[0].divergent for phi in succ.phis]):
+        if any(not phi.results[0].divergent for phi in succ.phis):
             return True
-        return any([i.op.flags & _NEEDS_A_LANE or i.op.index < 0 for i in block.insts])
+        return any(i.op.flags & _NEEDS_A_LANE or i.op.index < 0 for i in block.insts)
 
     def run(self) -> None:
         for block in self.blocks:

@@ -20,7 +20,7 @@ def shape_loops(function: Function) -> None:
         if not cycle:
             break
         members = set(cycle)
-        _add_dispatch(function, [b for b in cycle if any([p not in members for p in b.preds])])
+        _add_dispatch(function, [b for b in cycle if any(p not in members for p in b.preds)])
     for header in order:
         latches = [pred for pred in header.preds if pred.index >= header.index]
         if latches:
@@ -35,7 +35,7 @@ def _irreducible_cycle(order: list[Block]) -> list[Block]:
     dominance = Dominance(order)
     for top in order:
         latches = [pred for pred in top.preds if pred.index >= top.index]
-        if all([dominance.holds(top, latch) for latch in latches]):
+        if all(dominance.holds(top, latch) for latch in latches):
             continue
         cycle = _walk([top], top, forward=True) & _walk(latches, top, forward=False)
         return [block for block in order if block in cycle]

@@ -16,9 +16,9 @@ def verify_graph(function: Function) -> list[str]:
     for index, block in enumerate(function.blocks):
         if block.index != index:
             faults.append(f"block {index} is numbered {block.index}")
-        if any([block not in succ.preds for succ in block.succs]):
+        if any(block not in succ.preds for succ in block.succs):
             faults.append(f"a successor of b{index} does not know of it")
-        if any([block not in pred.succs for pred in block.preds]):
+        if any(block not in pred.succs for pred in block.preds):
             faults.append(f"a predecessor of b{index} does not lead to it")
         for phi in block.phis:
             if len(phi.srcs) != len(block.preds):

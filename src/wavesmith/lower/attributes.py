@@ -52,7 +52,7 @@ def node_numbers(module: Module, reference: str) -> list[int]:
 def _numbers(definition: Definition, name: str) -> list[int]:
     text = definition.attributes.get(name, "")
     words = [word.strip() for word in text.split(",")] if text else []
-    if not all([word.isascii() and word.isdigit() for word in words]):
+    if not all(word.isascii() and word.isdigit() for word in words):
         raise InputError(f'"{name}" takes numbers, not "{text}"', definition.line)
     return [int(word) for word in words]
 
@@ -61,4 +61,4 @@ def _flushes(mode: str) -> bool:
     """A mode names what happens to results and then to sources. Flushing is never owed, so we
     flush only if both allow it."""
     words = mode.replace("|", " ").replace(",", " ").split()
-    return bool(words) and all([word.replace("-", "") == "preservesign" for word in words])
+    return bool(words) and all(word.replace("-", "") == "preservesign" for word in words)

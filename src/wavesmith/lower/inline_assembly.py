@@ -93,7 +93,7 @@ def _pinned(c: Context, word: str) -> Slot:
         slot.fixed = VCC
         return slot
     numbers = name[1:].strip("[]").split(":")
-    if name[:1] not in ("s", "v", "a") or not all([n.isascii() and n.isdigit() for n in numbers]):
+    if name[:1] not in ("s", "v", "a") or not all(n.isascii() and n.isdigit() for n in numbers):
         raise c.refuse(f"the assembly constraint '{word}'")
     accepts, base = _FILES[name[0]]
     first, last = int(numbers[0]), int(numbers[-1])
@@ -111,6 +111,6 @@ def _add_clobber(c: Context, op: AssemblyOp, word: str) -> None:
         op.flags |= EFFECTS | LOADS | STORES
     elif word.strip("{}") not in _FREE_TO_CLOBBER:
         slot = _pinned(c, word)
-        if not any([other.fixed == slot.fixed for other in op.defs]):
+        if not any(other.fixed == slot.fixed for other in op.defs):
             op.defs.append(slot)
             op.flags |= EARLY_CLOBBER

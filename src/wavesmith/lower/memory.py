@@ -139,7 +139,7 @@ def store_bytes(
             data = dwords[start // 4 : (start + piece.size_bytes) // 4]
         else:
             data = [extract(b, dwords, 8 * start, 8 * piece.size_bytes)]
-        if piece.volatile or piece.ordering or not all([isinstance(d, Undef) for d in data]):
+        if piece.volatile or piece.ordering or not all(isinstance(d, Undef) for d in data):
             b.emit(g.STORE, address + data).access = piece
 
 

@@ -61,7 +61,7 @@ def _select(b: BankedBuilder, inst: Inst, access: Access) -> None:
         address = addressing.scalar_address(b, inst.srcs[0], access.offset_bytes)
         _emit(b, inst, f"s_load_{_size_name(access.size_bytes)}_{address.form}", address)
     else:
-        returns = any([result.uses > 0 for result in inst.results])
+        returns = any(result.uses > 0 for result in inst.results)
         kind = model.LOAD if inst.op is g.LOAD else model.STORE
         if inst.op is g.ATOMIC:
             kind = model.FETCH_UPDATE if returns else model.UPDATE

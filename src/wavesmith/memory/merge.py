@@ -190,7 +190,7 @@ def _can_pair(spans: list[tuple[int, int]]) -> bool:
     element = 4 * spans[0][1]
     apart = spans[1][0] - spans[0][0]
     return any(
-        [apart % step == 0 and apart // step <= _PAIR_REACH for step in (element, 64 * element)]
+        apart % step == 0 and apart // step <= _PAIR_REACH for step in (element, 64 * element)
     )
 
 

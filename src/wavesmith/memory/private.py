@@ -60,7 +60,7 @@ def place_private_objects(kernel: KernelFunction, target: Target) -> bool:
     if kernel.scratch_bytes > target.max_scratch_bytes:
         needs = f"@{kernel.name} needs {kernel.scratch_bytes} bytes of private memory"
         raise Unsupported(f"{needs}; {target.name} has {target.max_scratch_bytes}", kernel.line)
-    if any([object.promotable for object in objects]):
+    if any(object.promotable for object in objects):
         b = Builder(kernel, target)
         for block in kernel.blocks:
             _rewrite(b, block, places)

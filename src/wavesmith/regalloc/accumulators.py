@@ -21,7 +21,7 @@ def choose_accumulators(kernel: KernelFunction, target: Target, vgprs: int, agpr
     matrix = [i for block in kernel.blocks for i in block.insts if i.op.flags & MFMA]
     if matrix and _peak(kernel, VECTOR) > vgprs:
         _move_webs(kernel, target, matrix, vgprs, agprs)
-    return any([r.bank == ACCUMULATOR for b in kernel.blocks for i in b.insts for r in i.results])
+    return any(r.bank == ACCUMULATOR for b in kernel.blocks for i in b.insts for r in i.results)
 
 
 def _peak(kernel: KernelFunction, bank: int) -> int:
@@ -137,7 +137,7 @@ def _insert_copies(kernel: KernelFunction, target: Target, block: Block) -> None
 def _in_bank(
     kernel: KernelFunction, target: Target, src: Source, bank: int, insts: list[Inst]
 ) -> Source:
-    if not isinstance(src, Temp) or all([part.bank == bank for part in src.parts]):
+    if not isinstance(src, Temp) or all(part.bank == bank for part in src.parts):
         return src
     op = opcodes(target)["v_accvgpr_read_b32_e64" if bank == VECTOR else "v_accvgpr_write_b32_e64"]
     parts = list(src.parts)

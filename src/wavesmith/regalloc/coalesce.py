@@ -98,7 +98,7 @@ class _Coalescer:
 
     def _scan_operands(self, block: Block, inst: Inst, position: int) -> None:
         ties = [tied_source(inst, index) for index in range(len(inst.results))]
-        has_pinned_result = any([slot.fixed >= 0 for slot in inst.op.defs])
+        has_pinned_result = any(slot.fixed >= 0 for slot in inst.op.defs)
         claimed: list[Temp] = []
         whole: list[list[Temp]] = []  # operands that another may equal
         for index, src in enumerate(inst.srcs):

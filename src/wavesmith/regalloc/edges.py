@@ -73,4 +73,4 @@ def _can_hoist(
         return False
     other = branch.succs[1] if branch.succs[0] is edge else branch.succs[0]
     needed = {moves.first + on_exit[branch.index][value] for value in liveness.live_in[other.index]}
-    return not any([write.reg in needed for write in moves.defs])
+    return not any(write.reg in needed for write in moves.defs)

@@ -45,7 +45,7 @@ class Shuffle:
         for number, src in enumerate(inst.srcs):
             if isinstance(src, Temp) and src.bank == bank:
                 pinned = pinned_register(inst, number, False, bank)
-                is_known = any([window.parts == src.parts for window in self.windows])
+                is_known = any(window.parts == src.parts for window in self.windows)
                 if (len(src.parts) > 1 or pinned >= 0) and not is_known:
                     align = alignment(target, bank, len(src.parts))
                     self.windows.append(_Window(src.parts, align, pinned, -1))

@@ -71,10 +71,10 @@ class _Spiller:
         if loop is not None and loop.header is block:
             chosen = self._for_loop(loop, phis + live_in, states[0])
         else:
-            everywhere = [v for v in live_in if all([v in state for state in states])]
+            everywhere = [v for v in live_in if all(v in state for state in states)]
             chosen = self._soonest(block, phis + everywhere, self.limit)
         return {
-            value: value.block is not block and all([state.get(value, True) for state in states])
+            value: value.block is not block and all(state.get(value, True) for state in states)
             for value in chosen
         }
 

@@ -152,4 +152,4 @@ def _identity(dword: Source) -> int:
 
 
 def _are_all_constant(dwords: list[Source]) -> bool:
-    return all([isinstance(dword, Imm) and not isinstance(dword, Undef) for dword in dwords])
+    return all(isinstance(dword, Imm) and not isinstance(dword, Undef) for dword in dwords)

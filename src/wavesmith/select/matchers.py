@@ -5,7 +5,7 @@ from __future__ import annotations
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import Temp
 from wavesmith.ir.op import Op
-from wavesmith.ir.operands import Imm, Source, Undef
+from wavesmith.ir.operands import Imm, Source
 from wavesmith.rules import runtime as r
 
 

@@ -57,9 +57,9 @@ def to_sdwa(b: Selector, inst: Inst) -> bool:
     if inst.op.form == "sdwa":
         return True
     op = sibling(inst.op, "sdwa", b.target)
-    if op is None or len(op.defs) != 1 or any([slot.fixed >= 0 for slot in op.srcs]):
+    if op is None or len(op.defs) != 1 or any(slot.fixed >= 0 for slot in op.srcs):
         return False
-    if not all([name in op.modifiers for name in inst.mods]):
+    if not all(name in op.modifiers for name in inst.mods):
         return False
     if len(op.srcs) > len(inst.srcs):
         inst.srcs = [*inst.srcs, b.undef()]

@@ -102,7 +102,7 @@ class _Legalizer(Dwords):
         for index, src in enumerate(phi.srcs):
             dwords = self.flatten(src)
             first = dwords[0]
-            if isinstance(first, Imm) and all([isinstance(dword, Imm) for dword in dwords]):
+            if isinstance(first, Imm) and all(isinstance(dword, Imm) for dword in dwords):
                 phi.srcs[index] = first if isinstance(first, Undef) else Imm(first.bits)
                 continue
             pred = block.preds[index]
