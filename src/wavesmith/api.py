@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping
 from wavesmith.codeobject.reader import CodeObject
 from wavesmith.errors import Error, InputError
 from wavesmith.files import read_bytes, read_text
-from wavesmith.pipeline.driver import compile_text
+from wavesmith.pipeline.driver import compile_texts
 from wavesmith.pipeline.options import Options
 
 
@@ -40,11 +40,11 @@ def compile(
     if isinstance(source, str):
         if "\n" not in source and source.endswith((".ll", ".s")):
             raise InputError(f"a str is compiled as text; to name a file, pass Path({source!r})")
-        return compile_text(source.removeprefix("\ufeff"), options)
+        return compile_texts([source.removeprefix("\ufeff")], [""], options)
     if not isinstance(source, os.PathLike):
         raise InputError(f"the source is a str or a Path, not {type(source).__name__}")
     path = os.fspath(source)
-    return compile_text(read_text(path), options, path)
+    return compile_texts([read_text(path)], [path], options)
 
 
 def load(source: bytes | os.PathLike[str]) -> CodeObject:

@@ -31,7 +31,7 @@ class Frontiers:
         return self.masked >> block.index & 1 != 0
 
     def may_be_empty(self, block: Block) -> bool:
-        """Whether the wave can come to it with no lane. It may then go on to the first that waits."""
+        """Whether the wave can come to it with no lane, and so may go straight on."""
         if not self.waiting[block.index] or _is_header(block):
             return False
         if self.is_masked(block):

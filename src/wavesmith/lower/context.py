@@ -103,7 +103,7 @@ class Context:
             raise InputError(f"@{value.name} is in address space {variable.space}", self.b.line)
         if variable.space == g.LDS_SPACE:
             return self.b.const(self.lds_offsets[value.name])
-        return self.b.value(g.ADDRESS, [Symbol(value.name, "", 0)], 64)
+        return self.b.value(g.ADDRESS, [Symbol(variable.symbol, "", 0)], 64)
 
     def input(self, name: str, width: int = 32) -> Temp:
         """A register that the launch fills."""

@@ -101,7 +101,7 @@ class FloatLowering:
         return _expand(self.by_width[type.bits], name, xs, flags, ulps)
 
     def _in_single(self, name: str, xs: list[Source], type: Type, flags: int) -> Source:
-        """f32 has over twice the digits, so rounding its sum, product or quotient again is right."""
+        """f32 has over twice the digits, so its sum, product or quotient can be rounded again."""
         b = self.b
         if name == "fma":  # but not that of its fma
             wide = [widen_float(b, x, type, 64) for x in xs]

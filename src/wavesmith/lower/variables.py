@@ -53,6 +53,8 @@ def device_variables(module: Module, used: set[str]) -> list[Variable]:
                 if name not in module.globals or module.globals[name].space == g.LDS_SPACE:
                     raise Unsupported(f"a stored address of @{name} is not supported", line)
                 work.append(module.globals[name])
+    for stored in made.values():
+        stored.pointers = [(at, module.globals[to].symbol, by) for at, to, by in stored.pointers]
     return list(made.values())
 
 
@@ -62,7 +64,7 @@ def _lay_out(variable: Global) -> Variable:
         raise Unsupported(f"@{name} is not defined here, and we link nothing in", line)
     if variable.type.size_bytes > MAX_DATA_BYTES:
         raise Unsupported(f"@{name} is larger than {MAX_DATA_BYTES} bytes", line)
-    made = Variable(name, b"", variable.align_bytes)
+    made = Variable(variable.symbol, b"", variable.align_bytes)
     data = bytearray(variable.type.size_bytes)
     _write(made, data, 0, variable.initializer, line)
     made.data = bytes(data)

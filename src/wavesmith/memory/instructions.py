@@ -176,7 +176,7 @@ def set_m0(b: BankedBuilder, value: Source) -> None:
 
 
 def _load_to_lds(b: BankedBuilder, inst: Inst, access: Access) -> None:
-    """The offset field moves both ends of the transfer, so it holds only what the input put there."""
+    """The offset field moves both ends of the transfer, so it holds only the input's own."""
     size = ("u" if access.size_bytes < 4 else "") + _size_name(access.size_bytes)
     if len(inst.srcs) == 2:
         address = addressing.global_address(b, inst.srcs[0], 0)

@@ -8,7 +8,7 @@ from typing import Final
 from wavesmith.codeobject.program import Kernel, Program
 from wavesmith.codeobject.reader import CodeObject
 from wavesmith.codeobject.writer import BranchTooFar, write_object
-from wavesmith.errors import InputError, Unsupported
+from wavesmith.errors import Error, InputError, InternalError, Unsupported
 from wavesmith.finish.descriptor import describe_kernel
 from wavesmith.ir.kernel import KernelFunction
 from wavesmith.isa.target import Target
@@ -27,9 +27,13 @@ _SURELY_NEAR: Final = 8000  # values, in a kernel whose branches all reach
 _SLACKS: Final = (4, 16, 64)  # see `codeobject.branches`
 
 
-def compile_text(text: str, options: Options, file: str = "") -> CodeObject:
-    if not _is_ir(text, file):
-        return _assemble(text, options, file)
+def compile_texts(texts: list[str], files: list[str], options: Options) -> CodeObject:
+    """One code object with the kernels of them all. `files` are their names, for messages."""
+    for text, file in zip(texts, files, strict=True):
+        if not _is_ir(text, file):
+            if len(texts) > 1:
+                raise Unsupported("assembly cannot share a code object with other files", 0, file)
+            return _assemble(text, options, file)
     for name in options.print_after:
         names = [LOWER] + [step.name for step in PASSES]
         if name != "all" and name not in names:
@@ -38,10 +42,7 @@ def compile_text(text: str, options: Options, file: str = "") -> CodeObject:
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        return _compile_module(read_module(text), options)
-    except (InputError, Unsupported) as error:
-        error.file = file
-        raise
+        return _link(texts, files, options)
     finally:
         if was_collecting:
             gc.enable()
@@ -71,27 +72,64 @@ def _assemble(text: str, options: Options, file: str) -> CodeObject:
     return assembly.code()
 
 
-def _compile_module(module: Module, options: Options) -> CodeObject:
+def _link(texts: list[str], files: list[str], options: Options) -> CodeObject:
+    for slack in _SLACKS:
+        programs: list[Program] = []
+        for text, file in zip(texts, files, strict=True):
+            try:
+                programs.append(_compile_module(read_module(text), options, slack, len(programs)))
+                _merge(programs[0], programs[-1])
+            except Error as error:
+                error.file = file
+                raise
+            except (AssertionError, LookupError, ValueError, RecursionError) as error:
+                raise InternalError(f"internal error: {error!r}", 0, file) from error
+        try:
+            return _write(programs[0], options)
+        except BranchTooFar:
+            continue
+    raise Unsupported("a branch is too far, however much room is left for waits")
+
+
+def _compile_module(module: Module, options: Options, slack: int, number: int) -> Program:
     kernels = find_kernels(module)
     if not kernels:
         raise InputError("there is no amdgpu_kernel function to compile")
     program = Program(choose_target(module, kernels, options.target), code_object_version(module))
+    for variable in module.globals.values():
+        if number and not variable.exported:
+            variable.symbol += f".{number}.private"
     used = {name for kernel in kernels for name in find_references(module, kernel)}
     program.variables = device_variables(module, used)
-    for slack in _SLACKS:
-        program.kernels = [
-            _compile_kernel(module, k, program.target, options, slack) for k in kernels
-        ]
-        try:
-            code = CodeObject(write_object(program), lambda: _print(program))
-        except BranchTooFar:
-            continue
-        if options.validate:
-            from wavesmith.pipeline.validate import validate_code
+    for kernel in kernels:
+        program.kernels.append(_compile_kernel(module, kernel, program.target, options, slack))
+    return program
 
-            validate_code(code)
-        return code
-    raise Unsupported("a branch is too far, however much room is left for waits")
+
+def _merge(program: Program, other: Program) -> None:
+    if other is program:
+        return
+    if (other.target.id, other.version) != (program.target.id, program.version):
+        raise InputError("its target or code object version is not that of the first file")
+    known = set(_symbols(program))
+    for name in _symbols(other):
+        if name in known:
+            raise InputError(f"@{name} is defined in an earlier file too")
+    program.kernels += other.kernels
+    program.variables += other.variables
+
+
+def _symbols(program: Program) -> list[str]:
+    return [k.code.name for k in program.kernels] + [v.name for v in program.variables]
+
+
+def _write(program: Program, options: Options) -> CodeObject:
+    code = CodeObject(write_object(program), lambda: _print(program))
+    if options.validate:
+        from wavesmith.pipeline.validate import validate_code
+
+        validate_code(code)
+    return code
 
 
 def _print(program: Program) -> str:

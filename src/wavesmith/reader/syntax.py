@@ -85,6 +85,7 @@ class Global:
     def __init__(self, name: str, line: int, type: Type, space: int) -> None:
         self.name = name
         self.line = line
+        self.symbol = name  # differs if another module has a private variable of this name
         self.type = type
         self.space = space
         self.constant = False

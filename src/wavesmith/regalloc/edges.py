@@ -65,7 +65,7 @@ def connect_blocks(
 def _can_hoist(
     liveness: Liveness, edge: Block, moves: Moves, on_exit: list[dict[Temp, int]]
 ) -> bool:
-    """Whether all lanes may make the copies before a divergent branch. The edge then needs no mask."""
+    """Whether all lanes may make the copies before a divergent branch, sparing the edge a mask."""
     if len(edge.insts) > 1 or len(edge.preds) != 1 or len(moves.defs) > _MAX_HOISTED:
         return False
     branch = edge.preds[0]

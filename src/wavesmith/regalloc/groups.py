@@ -40,7 +40,7 @@ class Groups:
         return group
 
     def place(self, value: Temp, group: Group, offset: int) -> bool:
-        """Put the value, and the rest of its group with it, at this offset if nothing is in the way."""
+        """Put the value at this offset, and its group with it, if nothing is in the way."""
         own = self.find(value)
         if own is None:
             segments = self.ranges.segments[value.id]

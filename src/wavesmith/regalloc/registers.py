@@ -100,7 +100,7 @@ class Registers:
         return best
 
     def _improvise(self, value: Temp) -> None:
-        """Settle a group that the plan had no room for, and keep others away from it for a while."""
+        """Settle a group that the plan had no room for, and keep others off it for a while."""
         group = self.groups.own(value)
         end = self.end_of(value)
         group.base = self._find_window(len(group.places), group.align, end)

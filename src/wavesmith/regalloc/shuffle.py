@@ -95,7 +95,7 @@ class Shuffle:
         self.registers.holders[value.reg] = None
 
     def _choose(self, tightly: bool) -> bool:
-        """The cheapest place for each window in turn; or, if that fragments the file, the lowest."""
+        """The cheapest place for each window in turn; `tightly`, the lowest."""
         registers = self.registers
         registers.stamp += 1
         for window in self.windows:

@@ -132,7 +132,8 @@ class ScratchSlots(Copier):
         srcs: list[Source] = [] if verb == "load" else [Use(reg, size)]
         if offset > field:
             srcs.append(self._base(offset - field))
-        name = f"scratch_{verb}_dword{f'x{size}' if size > 1 else ''}_{'saddr' if offset > field else 'st'}"
+        width = f"dwordx{size}" if size > 1 else "dword"
+        name = f"scratch_{verb}_{width}_{'saddr' if offset > field else 'st'}"
         inst = self.emit(
             name, [Def(reg, size)] if verb == "load" else NO_DEFS, srcs, {"offset": field}
         )

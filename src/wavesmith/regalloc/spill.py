@@ -145,7 +145,7 @@ class _Spiller:
         return best
 
     def connect(self, block: Block) -> None:
-        """On each edge: store what the block wants in memory, then load what it wants in registers."""
+        """On each edge: store what the block wants in memory, then load the rest."""
         wanted = self.on_entry[block.index]
         live_in = self.liveness.live_in[block.index]
         phis = [phi for phi in block.phis if phi.results[0].bank == self.bank]

@@ -1,0 +1,7 @@
+"""`python -m wavesmith` is the `wavesmith` command."""
+
+import sys
+
+from wavesmith.cli.main import main
+
+sys.exit(main())

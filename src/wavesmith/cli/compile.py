@@ -1,0 +1,102 @@
+"""`wavesmith compile`: LLVM IR or assembly to a code object."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+
+from wavesmith.cli.assembly_options import add_assembly_options
+from wavesmith.errors import Error, InputError, Unsupported
+from wavesmith.files import read_text, write_bytes
+from wavesmith.pipeline.driver import compile_texts
+from wavesmith.pipeline.options import Options
+
+Job = tuple[list[str], str, argparse.Namespace]  # the inputs of one output
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("files", nargs="+", metavar="FILE", help="LLVM IR or assembly; - is standard input")
+    add("-o", "--output", metavar="OUT", help="a file, a folder, or - for standard output")
+    add("-S", dest="filetype", action="store_const", const="asm", help="write assembly")
+    add("-j", "--jobs", type=int, default=1, metavar="N", help="outputs to compile at once")
+    add("--target", "-mcpu", "--mcpu", default="", help="default: the one that the file names")
+    add("--fp-contract", action="store_true", help="let any product fuse with a sum")
+    add("--validate", action="store_true", help="check the code after each pass")
+    add("--print-after", action="append", default=[], metavar="PASS", help="a pass, or all")
+    add("-filetype", "--filetype", choices=("asm", "obj"), help="as for llc")
+    add("-mtriple", "--mtriple", default="amdgcn", metavar="TRIPLE", help="as for llc")
+    add("-O", choices=("0", "1", "2", "3"), help="as for llc; there is only one level")
+    add_assembly_options(parser)
+
+
+def execute(args: argparse.Namespace) -> int:
+    if not args.mtriple.startswith(("amdgcn", "amdgpu")):
+        raise Unsupported(f"the triple {args.mtriple} is not that of an AMD GPU")
+    if args.jobs < 1:
+        raise InputError("-j takes a number from 1 up")
+    jobs = _plan(args)
+    if min(args.jobs, len(jobs)) == 1:
+        failures = [_compile(job) for job in jobs]
+    else:
+        from concurrent.futures import ProcessPoolExecutor
+
+        with ProcessPoolExecutor(min(args.jobs, len(jobs))) as pool:
+            failures = list(pool.map(_compile, jobs))
+    for message in filter(None, failures):
+        _show(f"wavesmith: error: {message}")
+    return 2 if any(failures) else 0
+
+
+def _plan(args: argparse.Namespace) -> list[Job]:
+    """One output for all the files; or with a folder, or no -o at all, one for each."""
+    output = args.output
+    is_folder = output not in (None, "-") and (
+        os.path.isdir(output)
+        or output.endswith(("/", os.sep))
+        or (len(args.files) > 1 and not os.path.splitext(output)[1] and not os.path.exists(output))
+    )
+    if output is not None and not is_folder:
+        jobs = [(args.files, output, args)]
+    else:
+        jobs = [([file], _output_for(file, output, args.filetype), args) for file in args.files]
+    taken = {os.path.realpath(file) for file in args.files}
+    for _, path, _ in jobs:
+        if path != "-" and os.path.realpath(path) in taken:
+            raise InputError("this output would overwrite an input or another output", 0, path)
+        taken.add(os.path.realpath(path))
+    if is_folder:
+        os.makedirs(output, exist_ok=True)
+    return jobs
+
+
+def _output_for(file: str, folder: str | None, filetype: str | None) -> str:
+    if file == "-" and folder is None:
+        return "-"
+    path = os.path.splitext(file)[0] + (".s" if filetype == "asm" else ".hsaco")
+    return path if folder is None else os.path.join(folder, os.path.basename(path))
+
+
+def _compile(job: Job) -> str:
+    """Gives the error, if there is one."""
+    files, output, args = job
+    options = Options()
+    options.target = args.target
+    options.fp_contract = args.fp_contract
+    options.validate = args.validate
+    options.print_after = args.print_after
+    options.show = _show
+    options.include_dirs = args.include_dirs
+    options.defines = dict(args.defsym)
+    try:
+        names = ["<stdin>" if file == "-" else file for file in files]
+        code = compile_texts([read_text(file) for file in files], names, options)
+        write_bytes(output, code.assembly.encode() if args.filetype == "asm" else bytes(code))
+    except Error as error:
+        return str(error)
+    return ""
+
+
+def _show(text: str) -> None:
+    print(text, file=sys.stderr)
