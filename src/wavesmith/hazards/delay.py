@@ -1,8 +1,8 @@
 """Tell RDNA of the VALU stalls that are certain, so that another wave can use the time.
 
 s_delay_alu changes speed only (RDNA3 §5.7, RDNA4 §5.8), and is an instruction to fetch like any
-other. So we name a dependency only if its producer is in the same block and the stall is at least
-`least_stall` simulated cycles, and put two in one instruction where they are near enough.
+other. So we name a dependency only if its producer is in the same block and the stall is a long
+one, put two in one instruction where they are near enough, and leave out those that save little.
 
 Requires: finished code. Runs after `hazards.resolve`, and undoes nothing of it.
 """
@@ -23,6 +23,7 @@ from wavesmith.isa.target import Target
 # Cycles from issue to result, from LLVM's SISchedule.td.
 _VALU_CYCLES: Final = 5
 _TRANS_CYCLES: Final = 10
+_LEAST_STALL: Final = _VALU_CYCLES - 1  # that of using a result at once
 
 # How far back a dependency can be named.
 _VALUS_BACK: Final = 4
@@ -31,13 +32,24 @@ _FIRST_VALU_ID: Final = DELAY_IDS.index("VALU_DEP_1")
 _FIRST_TRANS_ID: Final = DELAY_IDS.index("TRANS32_DEP_1")
 
 
-def insert_delays(function: Function, target: Target, least_stall: int = 4) -> None:
-    if target.has("delay_alu"):
-        pipeline = _Pipeline()
-        for block in function.blocks:
-            block.insts = _annotate(
-                block.insts, pipeline, opcodes(target)["s_delay_alu"], least_stall
-            )
+def insert_delays(function: Function, target: Target, least_saving: int = 8) -> None:
+    """Add each s_delay_alu whose stalls come to `least_saving` simulated cycles or more."""
+    if not target.has("delay_alu"):
+        return
+    delay = opcodes(target)["s_delay_alu"]
+    pipeline = _Pipeline()
+    for block in function.blocks:
+        if not any(inst.op is delay for inst in block.insts):  # else the author has seen to it
+            stalls = _find_stalls(block.insts, pipeline)
+            if stalls:
+                block.insts = _with_delays(block.insts, stalls, delay, least_saving)
+
+
+class _Stall:
+    def __init__(self, position: int, cycles: int, dependency: int) -> None:
+        self.position = position
+        self.cycles = cycles
+        self.dependency = dependency  # as a value of instid
 
 
 class _Pipeline:
@@ -86,30 +98,27 @@ class _Pipeline:
                     self.ready[reg] = ready
 
 
-def _annotate(insts: list[Inst], pipeline: _Pipeline, delay: Op, least_stall: int) -> list[Inst]:
-    if any(inst.op is delay for inst in insts):  # the author has seen to it
-        return insts
+def _find_stalls(insts: list[Inst], pipeline: _Pipeline) -> list[_Stall]:
+    """Those that are long enough to name, outside clauses."""
     pipeline.settle()
-    out: list[Inst] = []
-    half_used = -1  # the position of an s_delay_alu that has room for another dependency
+    stalls: list[_Stall] = []
     clause_end = 0
     for position, inst in enumerate(insts):
         if inst.op.flags & flags.VALU:
             reg = pipeline.last_to_arrive(inst)
             if reg >= 0:
-                stall = pipeline.ready[reg] - pipeline.cycle
+                cycles = pipeline.ready[reg] - pipeline.cycle
                 dependency = pipeline.dependency(reg)
-                if stall >= least_stall and dependency and position >= clause_end:
-                    half_used = _add_dependency(out, half_used, dependency, delay, inst.line)
-                pipeline.cycle += stall
+                if cycles >= _LEAST_STALL and dependency and position >= clause_end:
+                    stalls.append(_Stall(position, cycles, dependency))
+                pipeline.cycle += cycles
             pipeline.issue(inst)
         elif inst.op.name == "s_clause":
             clause_end = position + (immediate(inst) & 63) + 2
         elif not inst.op.flags & flags.SALU or _may_block(inst):
             pipeline.settle()
         pipeline.cycle += 1
-        out.append(inst)
-    return out
+    return stalls
 
 
 def _may_block(inst: Inst) -> bool:
@@ -118,13 +127,27 @@ def _may_block(inst: Inst) -> bool:
     return inst.op.name.startswith(("s_wait", "s_barrier", "s_sleep"))
 
 
-def _add_dependency(out: list[Inst], half_used: int, dependency: int, delay: Op, line: int) -> int:
-    """Delay the instruction that is about to join `out`, and return the new `half_used`."""
-    skip = len(out) - half_used - 1
-    if half_used >= 0 and skip < len(DELAY_SKIPS):
-        first = out[half_used]
-        bits = immediate(first) | DELAY_ALU.pack({"instskip": skip, "instid1": dependency})
-        out[half_used] = Inst(delay, NO_DEFS, [Imm(bits, 16)], line=first.line)
-        return -1
-    out.append(Inst(delay, NO_DEFS, [Imm(DELAY_ALU.pack({"instid0": dependency}), 16)], line=line))
-    return len(out) - 1
+def _with_delays(
+    insts: list[Inst], stalls: list[_Stall], delay: Op, least_saving: int
+) -> list[Inst]:
+    out: list[Inst] = []
+    copied = 0
+    taken = 0
+    while taken < len(stalls):
+        first = stalls[taken]
+        taken += 1
+        fields = {"instid0": first.dependency}
+        saving = first.cycles
+        if taken < len(stalls) and stalls[taken].position - first.position < len(DELAY_SKIPS):
+            second = stalls[taken]
+            taken += 1
+            fields["instskip"] = second.position - first.position
+            fields["instid1"] = second.dependency
+            saving += second.cycles
+        if saving >= least_saving:
+            out += insts[copied : first.position]
+            copied = first.position
+            out.append(
+                Inst(delay, NO_DEFS, [Imm(DELAY_ALU.pack(fields), 16)], line=insts[copied].line)
+            )
+    return out + insts[copied:]
