@@ -91,13 +91,17 @@ def _set_scc(b: Selector, condition: Source) -> None:
 
 
 def _negated(mask: Source) -> Source | None:
-    if isinstance(mask, Temp) and mask.inst.op is g.XOR and isinstance(mask.inst.srcs[1], Imm):
+    if isinstance(mask, Temp) and mask.inst.op is g.XOR and _is_true(mask.inst.srcs[1]):
         return mask.inst.srcs[0]
     return None
 
 
+def _is_true(mask: Source) -> bool:
+    return isinstance(mask, Imm) and mask.bits != 0
+
+
 def _on_masks(b: Selector, op: Op, x: Source, y: Source) -> Source:
-    if isinstance(y, Imm):
+    if op is g.XOR and _is_true(y):
         return b.mask_op("not", [x]).results[0]
     for left, right in ((x, y), (y, x)):
         inner = _negated(right)
