@@ -36,8 +36,9 @@ class Verdict:
 def find_study(entry: Entry, options: argparse.Namespace) -> Study:
     siblings = [entry.on(target) for target in corpus.TARGETS if entry.on(target).path.exists()]
     study = load_study(siblings)
-    if not study or options.search == "all" or options.search == "failed" and not study.trials:
-        study = study_kernel(siblings, Budget(options.tries, options.seconds, options.max_steps))
+    if not study or study.coverage < options.improve:
+        fresh = study_kernel(siblings, Budget(options.tries, options.seconds, options.max_steps))
+        study = fresh if not study or fresh.coverage >= study.coverage else study
         save_study(siblings, study)
     return study
 
@@ -96,7 +97,7 @@ def parse_options() -> argparse.Namespace:
     add("--code", choices=("ours", "pocl", "llc"), default="ours", help="llc: only find inputs")
     add("--vgprs", type=int, metavar="N", help="cap our code's registers, to make it spill")
     add("-v", "--verbose", action="store_true", help="a line for every kernel")
-    add("--search", choices=("new", "failed", "all"), default="new", help="which kernels to search")
+    add("--improve", type=float, default=0, metavar="C", help="search again below this coverage")
     add("--tries", type=int, default=40, metavar="N", help="plans for a kernel; 4N if none works")
     add("--seconds", type=float, default=2, metavar="S", help="likewise, CPU time for a kernel")
     add("--max-steps", type=int, default=500_000, metavar="N", help="for a wave of llc's code")

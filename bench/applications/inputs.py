@@ -58,15 +58,18 @@ class Plan:
         return f"grid {self.grid}, group {self.group}"
 
 
+def group_shapes(signature: Signature) -> tuple[tuple[int, ...], ...]:
+    return (signature.group,) if signature.group else GROUPS[signature.dimensions]
+
+
 def plain_plan(signature: Signature, number: int, integers: str) -> Plan:
     """Every integer argument is `number`, but for the single bytes, which tend to be switches."""
     fills = []
     for parameter in signature.parameters:
         value = 1 if parameter.layout.align_bytes <= 2 else number
         fills.append(Fill(value if parameter.kind == "value" else integers, "positive"))
-    group = signature.group or GROUPS[signature.dimensions][0]
     groups = (2, 2 if signature.dimensions > 1 else 1, 1)
-    return Plan(number, group, groups, tuple(fills))
+    return Plan(number, group_shapes(signature)[0], groups, tuple(fills))
 
 
 def first_plans(signature: Signature) -> list[Plan]:
@@ -90,8 +93,8 @@ def mutate(signature: Signature, plan: Plan, rng: random.Random) -> Plan:
         if parameter.used and rng.random() < (0.3 if likely else 0.1):
             fills[index] = _other_fill(parameter, fills[index], rng)
     plan = replace(plan, seed=rng.getrandbits(32), fills=tuple(fills))
-    if not signature.group and rng.random() < 0.4:
-        plan = replace(plan, group=rng.choice(GROUPS[signature.dimensions]))
+    if rng.random() < 0.4:
+        plan = replace(plan, group=rng.choice(group_shapes(signature)))
     if rng.random() < 0.3:
         counts = [rng.choice((1, 1, 2, 3)) for _ in range(signature.dimensions)]
         plan = replace(plan, groups=(*counts, 1, 1)[:3])

@@ -28,7 +28,8 @@ from wavesmith.codeobject.reader import CodeObject
 from wavesmith.errors import ExecutionError, Unsupported
 
 MOST_TRIALS = 3
-MOST_CHECKS = 8
+MOST_CHECKS = 12
+ENOUGH_CANDIDATES = 4
 ENOUGH_COVERAGE = 0.97
 LEAST_GAIN = 0.02  # in coverage, for a further trial to be worth its time
 FEW_BYTES = 64  # written
@@ -73,6 +74,7 @@ class _Search:
         self.budget = budget
         self.floats = floats
         self.obstacles: list[str] = []
+        self.unfit_shapes: set[tuple] = set()
         self.attempt = functools.cache(self._attempt)
 
     def run(self, target: str, plan: Plan, arguments: list, **options):
@@ -115,7 +117,7 @@ class _Search:
             if candidate:
                 found.append(candidate)
                 covered |= candidate.addresses
-            if len(covered) >= ENOUGH_COVERAGE * self.size and len(found) >= MOST_CHECKS:
+            if len(covered) >= ENOUGH_COVERAGE * self.size and len(found) >= ENOUGH_CANDIDATES:
                 break
         return found
 
@@ -153,6 +155,17 @@ class _Search:
             writes.setdefault(target, writes_of(self.signature, before, after))
         return trial
 
+    def alternatives(self, unfit: Plan, candidates: list[_Candidate]) -> list[_Candidate]:
+        """Work-items that race mostly do so because of the grid's shape, so try others."""
+        self.unfit_shapes.add((unfit.group, unfit.groups))
+        others = [c for c in candidates if (c.plan.group, c.plan.groups) not in self.unfit_shapes]
+        shapes = inputs.group_shapes(self.signature)
+        for shape in dict.fromkeys([unfit.group, *shapes]):
+            plan = replace(unfit, group=shape, groups=(1, 1, 1))
+            if (shape, plan.groups) not in self.unfit_shapes and (found := self.attempt(plan)):
+                return [found, *others]
+        return candidates
+
     def finish(self) -> None:
         study, candidates = self.study, self.explore()
         covered: set[int] = set()
@@ -169,11 +182,7 @@ class _Search:
                 covered |= best.addresses
             except (Unfit, ExecutionError, Unsupported) as error:
                 rejected.append(str(error) if isinstance(error, Unfit) else describe(error))
-                alone = replace(best.plan, groups=(1, 1, 1))  # workgroups may have raced
-                if alone != best.plan and (candidate := self.attempt(alone)):
-                    candidates = [c for c in candidates if c.plan.groups == alone.groups] + [
-                        candidate
-                    ]
+                candidates = self.alternatives(best.plan, candidates)
         study.coverage = len(covered) / self.size
         if not study.trials:
             obstacles = rejected or self.obstacles or ["executes next to nothing"]

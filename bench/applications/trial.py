@@ -104,5 +104,5 @@ def load_study(entries: list[Entry]) -> Study | None:
     try:
         study, fingerprint = pickle.loads(zlib.decompress(_cache_path(entries).read_bytes()))
         return study if fingerprint == _fingerprint(entries, study) else None
-    except (FileNotFoundError, AttributeError, ImportError):  # none yet, or from other code
-        return None
+    except (FileNotFoundError, zlib.error, pickle.UnpicklingError, AttributeError, ImportError):
+        return None  # none yet, damaged, or saved by other code

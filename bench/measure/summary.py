@@ -82,7 +82,8 @@ def _warm(record: Record) -> Pair | None:
 def _megabytes(record: Record) -> Pair | None:
     if not record.our_cost:
         return None
-    return record.our_cost.peak_bytes / 1e6, (record.baseline_cost.peak_bytes or 0) / 1e6
+    baseline = record.baseline_cost.peak_bytes
+    return record.our_cost.peak_bytes / 1e6, baseline and baseline / 1e6
 
 
 def _overhead(record: Record) -> Pair:
@@ -168,5 +169,6 @@ def worst(records: Sequence[Record], count: int) -> dict[str, list[dict]]:
             lists[measure.name] = [
                 {"file": name, "ours": ours, "baseline": baseline}
                 for name, (ours, baseline) in ranked[:count]
+                if measure.badness(ours, baseline) > 0
             ]
     return lists
