@@ -225,3 +225,10 @@ NOTES = [
 @pytest.mark.parametrize("code, expected", NOTES)
 def test_notes(code, expected):
     assert notes(spell(code, "gfx942"), "gfx942") == expected
+
+
+def test_a_macro_line_has_a_note_only_if_it_holds_for_every_use():
+    macro = f".macro W | {ZERO} | .endm | W | load v2 | {{}} W | use v2"
+    assert notes(spell(macro.format(""), "gfx942"), "gfx942") == []
+    looser = [(2, "needless-wait", "s_waitcnt vmcnt(1)")]
+    assert notes(spell(macro.format("load v3 |"), "gfx942"), "gfx942") == looser

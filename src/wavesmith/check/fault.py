@@ -49,3 +49,8 @@ class Fault:
         self.waits: dict[str, int] = {}  # by counter
         self.states = 0
         self.insert = ""  # an instruction other than a wait or an s_nop
+
+
+def tightest(first: dict[str, int], second: dict[str, int]) -> dict[str, int]:
+    """The waits that do all that both do."""
+    return first | {name: min(count, first.get(name, NO_WAIT)) for name, count in second.items()}

@@ -8,10 +8,22 @@ from __future__ import annotations
 
 from wavesmith.check import classes
 from wavesmith.check.distances import Margins
-from wavesmith.check.fault import NO_WAIT, Fault
+from wavesmith.check.fault import NEEDLESS, NO_WAIT, Fault, tightest
 from wavesmith.check.flow import Flow
 from wavesmith.check.spelling import ALU_COUNTERS, waits_for_everything
 from wavesmith.check.waits import Waits
+
+
+def strictest(notes: list[Fault]) -> Fault:
+    """One note that holds for all of these. It is one of them, changed if need be."""
+    for note in notes:
+        if note.kind not in NEEDLESS:
+            return note
+    first = notes[0]
+    for note in notes[1:]:
+        first.waits = tightest(first.waits, note.waits)
+        first.states = max(first.states, note.states)
+    return first
 
 
 class Notes:

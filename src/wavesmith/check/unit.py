@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
+
 from wavesmith.assembler.assembly import Assembly
 from wavesmith.assembler.source import Statement
 from wavesmith.check.allow import Allowances
 from wavesmith.check.fault import NOTE, Fault
 from wavesmith.check.function import Options, check_function
+from wavesmith.check.notes import strictest
 from wavesmith.codeobject.reader import CodeObject
 from wavesmith.codeobject.routines import Routine
 from wavesmith.ir.core import Inst
@@ -41,7 +44,21 @@ class Unit:
                 address = routine.section.address + fault.inst.offset_bytes
                 if fault.severity != NOTE or self._takes_notes(address, shared):
                     found.setdefault((address, fault.kind), (routine, fault))
-        return [found[key] for key in sorted(found)]
+        faults = [found[key] for key in sorted(found)]
+        return self._one_note_a_line(faults, self.assembly) if self.assembly and notes else faults
+
+    def _one_note_a_line(
+        self, faults: list[tuple[Routine, Fault]], assembly: Assembly
+    ) -> list[tuple[Routine, Fault]]:
+        """A macro or a repetition assembles one line many times. The strictest use decides."""
+        uses = Counter([(each.line.file, each.line.number) for each in assembly.statements])
+        notes: dict[tuple[str, int], list[Fault]] = {}
+        for routine, fault in faults:
+            if fault.severity == NOTE:
+                line = assembly.statement_at(routine.section.address + fault.inst.offset_bytes).line
+                notes.setdefault((line.file, line.number), []).append(fault)
+        kept = {strictest(each) for line, each in notes.items() if len(each) == uses[line]}
+        return [each for each in faults if each[1].severity != NOTE or each[1] in kept]
 
     def options(self, routine: Routine, notes: bool, adopt: bool = False) -> Options:
         options = Options(notes, adopt)

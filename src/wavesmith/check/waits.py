@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from wavesmith.check import classes, memory
-from wavesmith.check.fault import NO_WAIT, Fault
+from wavesmith.check.fault import Fault, tightest
 from wavesmith.check.flow import Flow
 from wavesmith.check.inflight import Conflict, Effect, Model, path_from_cause, trace_queues
 from wavesmith.check.registers import describe, folded
@@ -59,7 +59,7 @@ class Waits:
         fault.source = self.source
         for conflict in conflicts:
             name = self.model.counters[self.model.queues[conflict.queue].counter]
-            fault.waits[name] = min(conflict.count, fault.waits.get(name, NO_WAIT))
+            fault.waits = tightest(fault.waits, {name: conflict.count})
         if self._passes_idle_wait(path, first):
             fault.rule = (
                 "operations that finish in any order are pending, so only a wait for 0 counts"

@@ -7,12 +7,18 @@ uses need.
 from __future__ import annotations
 
 import re
-from collections import Counter
 from typing import Final
 
 from wavesmith.assembler.source import Line, Statement
-from wavesmith.check.fault import NO_WAIT, Fault
-from wavesmith.check.spelling import WAIT_OPCODES, spell_mend, spell_nops, spell_waits, waits_of
+from wavesmith.check.fault import Fault, tightest
+from wavesmith.check.spelling import (
+    WAIT_OPCODES,
+    mend_of,
+    spell_mend,
+    spell_nops,
+    spell_waits,
+    waits_of,
+)
 from wavesmith.check.unit import Unit
 from wavesmith.codeobject.routines import Routine
 from wavesmith.errors import Error
@@ -35,14 +41,11 @@ class _Mend:
         self.waits: dict[str, int] = {}
         self.states = 0
         self.insert = ""
-        self.uses = 0
 
     def add(self, waits: dict[str, int], states: int, insert: str = "") -> None:
-        for name, count in waits.items():
-            self.waits[name] = min(count, self.waits.get(name, NO_WAIT))
+        self.waits = tightest(self.waits, waits)
         self.states = max(self.states, states)
         self.insert = self.insert or insert
-        self.uses += 1
 
     def lines(self) -> list[str]:
         return spell_mend(self.waits, self.states, self.insert, self.target)
@@ -75,17 +78,10 @@ def mend(text: Text, unit: Unit, faults: list[tuple[Routine, Fault]]) -> bool:
 
 
 def relax(text: Text, unit: Unit, notes: list[tuple[Routine, Fault]]) -> None:
-    assert unit.assembly is not None
-    own = [each.line for each in unit.assembly.statements if each.line.file == unit.file]
-    uses = Counter(line.number - 1 for line in own)
-    kept: dict[int, _Mend] = {}
     for routine, note in notes:
         line = _statement(unit, routine, note.inst).line
-        if line.file == unit.file:
-            kept.setdefault(line.number - 1, _Mend(routine.target)).add(note.waits, note.states)
-    for index, each in kept.items():
-        if each.uses == uses[index] and _PLAIN.fullmatch(text.code(index)):
-            text.replace(index, each.lines())
+        if line.file == unit.file and _PLAIN.fullmatch(text.code(line.number - 1)):
+            text.replace(line.number - 1, mend_of(note, routine.target))
     text.settle()
 
 
@@ -125,11 +121,9 @@ def _strengthen(text: Text, index: int, each: _Mend) -> bool:
             text.replace(above, spell_nops((count.bits & 15) + 1 + each.states))
             return True
         if each.waits and inst.op.base in WAIT_OPCODES:
-            both = _Mend(each.target)
-            both.add(waits_of(inst, each.target), 0)
-            both.add(each.waits, 0)
-            if len(both.lines()) == len(spell_waits(each.waits, each.target)):
-                text.replace(above, both.lines())
+            both = spell_waits(tightest(waits_of(inst, each.target), each.waits), each.target)
+            if len(both) == len(each.lines()):
+                text.replace(above, both)
                 return True
     return False
 
