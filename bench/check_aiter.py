@@ -16,9 +16,9 @@ from pathlib import Path
 
 from bench import corpus, llvm
 from bench.sweep import add_jobs_option, describe, sweep
-from wavesmith.check.explain import findings_of
-from wavesmith.check.fault import ERROR
-from wavesmith.check.unit import Unit, instructions
+from wavesmith.checker.explain import findings_of
+from wavesmith.checker.fault import ERROR
+from wavesmith.checker.unit import Unit, instructions
 from wavesmith.codeobject.reader import CodeObject
 from wavesmith.errors import Error
 

@@ -13,11 +13,11 @@ from functools import partial
 
 from bench import corpus
 from bench.sweep import sweep
-from wavesmith.check.classes import PADDING, facts_of
-from wavesmith.check.explain import findings_of
-from wavesmith.check.fault import ERROR, NOTE
-from wavesmith.check.function import check_function
-from wavesmith.check.unit import Unit, instructions
+from wavesmith.checker.classes import PADDING, facts_of
+from wavesmith.checker.explain import findings_of
+from wavesmith.checker.fault import ERROR, NOTE
+from wavesmith.checker.function import check_function
+from wavesmith.checker.unit import Unit, instructions
 from wavesmith.codeobject.reader import CodeObject
 
 LARGEST_MUTATED = 6000  # instructions in a routine; each deletion checks all of it again

@@ -13,9 +13,9 @@ from collections import Counter
 
 from bench import corpus
 from bench.sweep import sweep
-from wavesmith.check.fault import ERROR
-from wavesmith.check.inputs import check
-from wavesmith.fix.repair import fix
+from wavesmith.checker.fault import ERROR
+from wavesmith.checker.inputs import check
+from wavesmith.repair.driver import fix
 
 WAIT = re.compile(r"s_waitcnt$|s_wait_\w+cnt$")
 FENCE = re.compile(r"s_barrier|buffer_(wb|inv|gl\d_inv)|global_(wb|inv)")

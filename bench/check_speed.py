@@ -13,9 +13,9 @@ import time
 
 from bench import corpus
 from wavesmith.assembler import assemble
-from wavesmith.check import flow
-from wavesmith.check.inputs import check
-from wavesmith.check.unit import instructions
+from wavesmith.checker import flow
+from wavesmith.checker.inputs import check
+from wavesmith.checker.unit import instructions
 from wavesmith.codeobject.reader import CodeObject
 
 TARGET = "gfx942"

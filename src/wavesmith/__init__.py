@@ -5,8 +5,10 @@ from wavesmith.errors import Error, ExecutionError, InputError, InternalError, U
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from wavesmith.api import compile, load
+    from wavesmith.checker.inputs import check
     from wavesmith.codeobject.reader import CodeObject
     from wavesmith.emulator.launch import Local, run
+    from wavesmith.repair.driver import fix
 
 __all__ = [
     "CodeObject",
@@ -16,7 +18,9 @@ __all__ = [
     "InternalError",
     "Local",
     "Unsupported",
+    "check",
     "compile",
+    "fix",
     "load",
     "run",
 ]
@@ -25,7 +29,9 @@ __all__ = [
 _HOMES = {
     "CodeObject": "codeobject.reader",
     "Local": "emulator.launch",
+    "check": "checker.inputs",
     "compile": "api",
+    "fix": "repair.driver",
     "load": "api",
     "run": "emulator.launch",
 }

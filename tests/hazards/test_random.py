@@ -6,7 +6,7 @@ import pytest
 from waits.snippets import TARGETS, listing, parse, paths, random_program, registers
 
 from bench.mir_referee import referee
-from wavesmith.check.function import check_hazards
+from wavesmith.checker.function import check_hazards
 from wavesmith.hazards.resolve import resolve_hazards
 from wavesmith.ir.op import MFMA, TRANS, VALU, VMEM
 from wavesmith.ir.operands import V0

@@ -10,10 +10,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from wavesmith.check.fault import ERROR, NOTE
-from wavesmith.check.finding import Finding
-from wavesmith.check.inputs import Reader, check
-from wavesmith.check.report import FORMATS, format_report, printable
+from wavesmith.checker.fault import ERROR, NOTE
+from wavesmith.checker.finding import Finding
+from wavesmith.checker.inputs import Reader, check
+from wavesmith.checker.report import FORMATS, format_report, printable
+from wavesmith.cli.assembly_options import add_assembly_options
 from wavesmith.errors import Error
 from wavesmith.files import write_bytes
 
@@ -34,12 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def add_input_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--target", default="", help="such as gfx942 (default: the file's own)")
-    parser.add_argument(
-        "-I", dest="include_dirs", action="append", metavar="DIR", help="a folder for .include"
-    )
-    parser.add_argument(
-        "--defsym", action="append", default=[], type=_definition, metavar="NAME=VALUE"
-    )
+    add_assembly_options(parser)
     parser.add_argument(
         "--wave-size", type=int, choices=(32, 64), default=0, help="for code with no descriptor"
     )
@@ -52,14 +48,6 @@ def input_options(args: argparse.Namespace) -> dict[str, Any]:
         "defines": dict(args.defsym),
         "wave_size": args.wave_size,
     }
-
-
-def _definition(text: str) -> tuple[str, int]:
-    name, _, value = text.partition("=")
-    try:
-        return name.strip(), int(value, 0)
-    except ValueError:
-        raise argparse.ArgumentTypeError(f"'{text}' is not NAME=INTEGER") from None
 
 
 def execute(args: argparse.Namespace) -> int:

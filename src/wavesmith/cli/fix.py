@@ -7,10 +7,10 @@ import json
 import sys
 from pathlib import Path
 
-from wavesmith.check.report import count, finding_text, printable
+from wavesmith.checker.report import count, finding_text, printable
 from wavesmith.cli.check import add_input_options, input_options
 from wavesmith.files import write_bytes
-from wavesmith.fix.repair import Fixed, fix
+from wavesmith.repair.driver import Fixed, fix
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -12,12 +12,12 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from typing import NamedTuple, TypeAlias
 
-from wavesmith.check import classes
-from wavesmith.check.disputed import certain_states
-from wavesmith.check.flow import Step as Facts
-from wavesmith.check.memory import events_of
-from wavesmith.check.pairs import Matcher, matrix_need, reads_other_half
-from wavesmith.check.registers import describe, read_by
+from wavesmith.checker import classes
+from wavesmith.checker.disputed import certain_states
+from wavesmith.checker.flow import Step as Facts
+from wavesmith.checker.memory import events_of
+from wavesmith.checker.pairs import Matcher, matrix_need, reads_other_half
+from wavesmith.checker.registers import describe, read_by
 from wavesmith.emulator.faults import Fault
 from wavesmith.hazards import matrix, rules
 from wavesmith.ir.core import Inst

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from wavesmith.check.classes import facts_of
-from wavesmith.check.flow import Step as Facts
+from wavesmith.checker.classes import facts_of
+from wavesmith.checker.flow import Step as Facts
 from wavesmith.codeobject import elf
 from wavesmith.codeobject.kernel import KernelInfo
 from wavesmith.codeobject.reader import CodeObject

@@ -12,7 +12,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from wavesmith.check.flow import Step as Facts
+from wavesmith.checker.flow import Step as Facts
 from wavesmith.emulator import control
 from wavesmith.emulator.dispatch import Geometry
 from wavesmith.emulator.faults import Fault

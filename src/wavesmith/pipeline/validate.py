@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from wavesmith.check.function import check_hazards, check_waits
-from wavesmith.check.spelling import sentence
+from wavesmith.checker.function import check_hazards, check_waits
+from wavesmith.checker.spelling import sentence
 from wavesmith.codeobject.reader import CodeObject
 from wavesmith.codeobject.validate import validate_object
 from wavesmith.errors import InternalError
