@@ -15,6 +15,7 @@ COMMANDS = {
     "run": "run a kernel on the CPU",
     "check": "find missing waits and hazards",
     "fix": "add missing waits and nops",
+    "uniformity": "show which values of LLVM IR may differ between lanes",
     "demo": "compile, check and run built-in kernels",
 }
 

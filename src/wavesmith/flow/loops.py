@@ -16,11 +16,11 @@ def shape_loops(function: Function) -> None:
     """Leaves the blocks in reverse postorder. New phis may be trivial."""
     while True:
         order = reverse_postorder(function.blocks[0])
-        cycle = _irreducible_cycle(order)
-        if not cycle:
+        cycles = _irreducible_cycles(order)
+        if not cycles:
             break
-        members = set(cycle)
-        _add_dispatch(function, [b for b in cycle if any(p not in members for p in b.preds)])
+        for entries in cycles:
+            _add_dispatch(function, entries)
     for header in order:
         latches = [pred for pred in header.preds if pred.index >= header.index]
         if latches:
@@ -30,28 +30,38 @@ def shape_loops(function: Function) -> None:
     function.blocks = reverse_postorder(function.blocks[0])
 
 
-def _irreducible_cycle(order: list[Block]) -> list[Block]:
-    """The blocks of the first cycle that can be entered other than at its top, if there is one."""
+def _irreducible_cycles(order: list[Block]) -> list[list[Block]]:
+    """The entries of each outermost cycle that can be entered other than at its top."""
     dominance = Dominance(order)
+    cycles: list[list[Block]] = []
+    taken: set[Block] = set()
     for top in order:
         latches = [pred for pred in top.preds if pred.index >= top.index]
-        if all(dominance.holds(top, latch) for latch in latches):
-            continue
-        cycle = _walk([top], top, forward=True) & _walk(latches, top, forward=False)
-        return [block for block in order if block in cycle]
-    return []
+        if top not in taken and not all(dominance.holds(top, latch) for latch in latches):
+            cycle = _cycle(top, latches)
+            taken |= cycle
+            entries = [block for block in cycle if any(p not in cycle for p in block.preds)]
+            cycles.append(sorted(entries, key=lambda block: block.index))
+    return cycles
 
 
-def _walk(starts: list[Block], top: Block, forward: bool) -> set[Block]:
-    seen = set(starts)
-    work = list(starts)
+def _cycle(top: Block, latches: list[Block]) -> set[Block]:
+    """The blocks on paths from `top` to its latches that pass no earlier block."""
+    behind = set(latches)
+    work = list(latches)
     while work:
-        block = work.pop()
-        for other in block.succs if forward else block.preds:
-            if other.index >= top.index and other not in seen:
-                seen.add(other)
-                work.append(other)
-    return seen
+        for pred in work.pop().preds:
+            if pred.index > top.index and pred not in behind:
+                behind.add(pred)
+                work.append(pred)
+    cycle = {top}
+    work = [top]
+    while work:
+        for succ in work.pop().succs:
+            if succ in behind and succ not in cycle:
+                cycle.add(succ)
+                work.append(succ)
+    return cycle
 
 
 def _new_phi(function: Function, block: Block, width: int, srcs: list[Source]) -> Temp:

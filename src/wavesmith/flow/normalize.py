@@ -14,11 +14,13 @@ from wavesmith.ir.cleanup import remove_trivial_phis
 from wavesmith.ir.core import Block, Function, Loop
 
 
-def normalize(function: Function) -> None:
+def normalize(function: Function, keep_phis: bool = False) -> None:
+    """`keep_phis` spares the function's own phis that merge only one value."""
     if len(function.blocks) == 1:
         return
+    first_id = function.id_count if keep_phis else 0
     shape_loops(function)
-    remove_trivial_phis(function)
+    remove_trivial_phis(function, first_id)
     for block in function.blocks:
         if len(block.succs) > 1:
             for succ in list(block.succs):

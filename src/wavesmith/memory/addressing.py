@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Final
 
-from wavesmith.errors import Unsupported
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import Temp
 from wavesmith.ir.evaluate import DWORD
@@ -112,16 +111,9 @@ def lds_pair_address(
 
 def buffer_address(b: BankedBuilder, srcs: list[Source], offset: int) -> Address:
     index, scalar_offset, resource = srcs[:3]
-    for src, name in ((scalar_offset, "scalar offset"), (resource, "resource")):
-        require_uniform(b, src, f"buffer {name}")
     field, rest = _fit(offset, b.target.buffer_offsets)
     index = b.with_number(g.ADD, index, rest)
     operands = {"srsrc": resource, "soffset": scalar_offset}
     if isinstance(index, Imm) and index.bits == 0:
         return Address("offset", operands, field)
     return Address("offen", {**operands, "vaddr": index}, field)
-
-
-def require_uniform(b: BankedBuilder, value: Source, name: str) -> None:
-    if isinstance(value, Temp) and value.divergent:
-        raise Unsupported(f"a {name} that may differ between lanes is not supported", b.line)

@@ -29,7 +29,7 @@ from wavesmith.select.inputs import pin_inputs
 from wavesmith.select.instructions import select_instructions
 from wavesmith.select.operands import legalize_operands
 from wavesmith.uniformity.banks import assign_banks
-from wavesmith.uniformity.divergence import find_divergence
+from wavesmith.uniformity.kernel import find_divergence
 from wavesmith.waits.insert import insert_waits
 
 # What the code is like after a pass, which says how it can be checked.
@@ -67,10 +67,10 @@ def _structure(kernel: KernelFunction, target: Target) -> None:
 
 
 def _uniformity(kernel: KernelFunction, target: Target) -> None:
-    find_divergence(kernel)
+    find_divergence(kernel, target)
     prepare_accesses(kernel, target)
     remove_dead_code(kernel)
-    assign_banks(kernel)
+    assign_banks(kernel, target)
 
 
 def _memory(kernel: KernelFunction, target: Target) -> None:

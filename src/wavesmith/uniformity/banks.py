@@ -1,8 +1,8 @@
 """Choose the unit that computes each value.
 
 A value is scalar if it is uniform, the scalar unit has its instruction, and its sources are
-scalar: moving a value back from a VGPR costs as much as the instruction that it would save. A
-condition is a lane mask either way, but a scalar one is all ones or all zeros.
+scalar, or worth moving back from VGPRs (see `first_lane`). A condition is a lane mask either way,
+but a scalar one is all ones or all zeros.
 
 Requires: `find_divergence`.
 """
@@ -12,16 +12,24 @@ from __future__ import annotations
 from wavesmith.combine.builder import Builder
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import SCALAR, VECTOR, Function, Inst, Temp
+from wavesmith.isa.target import Target
 from wavesmith.uniformity.divergence import is_always_uniform
+from wavesmith.uniformity.first_lane import move_to_scalar_unit
 from wavesmith.uniformity.spread import Spread
 
 
-def assign_banks(function: Function) -> None:
+def assign_banks(function: Function, target: Target) -> None:
     banks = _Banks()
+    capable: list[Inst] = []
     for block in function.blocks:
         for inst in block.phis + block.insts:
             if inst.results:
-                banks.visit(inst, inst.results[0].divergent or _is_vector_only(inst))
+                is_vector = inst.results[0].divergent or _is_vector_only(inst)
+                banks.visit(inst, is_vector)
+                if not is_vector:
+                    capable.append(inst)
+    stranded = [inst for inst in capable if inst.results[0].bank == VECTOR]
+    move_to_scalar_unit(function, target, stranded)
 
 
 def _is_vector_only(inst: Inst) -> bool:

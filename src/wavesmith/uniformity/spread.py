@@ -29,12 +29,18 @@ class Spread:
                     break
         if is_source:
             self.give(inst)
-            while self._work:
-                self.give(self._work.pop())
+            self.settle()
             return
         for src in inst.srcs:
             if isinstance(src, Temp):
                 self._waiting.setdefault(src, []).append(inst)
+
+    def settle(self) -> None:
+        while self._work:
+            self.give(self._work.pop())
+
+    def waiting_on(self, value: Temp) -> list[Inst]:
+        return self._waiting.get(value, [])
 
     def wake(self, value: Temp) -> None:
         if value in self._waiting:
