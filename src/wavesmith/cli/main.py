@@ -16,6 +16,7 @@ COMMANDS = {
     "check": "find missing waits and hazards",
     "fix": "add missing waits and nops",
     "uniformity": "show which values of LLVM IR may differ between lanes",
+    "rules": "check or prove rewrite rules",
     "demo": "compile, check and run built-in kernels",
 }
 

@@ -12,7 +12,7 @@ from wavesmith.ir import generic as g
 from wavesmith.ir.core import NO_TEMPS, Function, Inst
 from wavesmith.ir.kernel import AssemblyOp, PinnedOp
 from wavesmith.ir.op import PACKED, VALU
-from wavesmith.ir.operands import Def, Imm, Symbol, Use
+from wavesmith.ir.operands import V0, Def, Imm, Source, Symbol, Use
 from wavesmith.isa.constants import is_inline
 from wavesmith.isa.forms import shrink
 from wavesmith.isa.table import Table, opcodes
@@ -81,6 +81,11 @@ def _add_move(insts: list[Inst], move: Inst, table: Table) -> None:
         if isinstance(low, Use) and isinstance(source, Use):
             if low.reg % 2 == 0 and source.reg == low.reg + 1:
                 insts[-1] = Inst(wide, [Def(reg - 1, 2)], [Use(low.reg, 2)], line=move.line)
+                return
+            if min(low.reg, source.reg) >= V0 and source.reg != reg - 1:
+                pairs: list[Source] = [Use(low.reg & ~1, 2), Use(source.reg & ~1, 2)]
+                halves = {"op_sel": low.reg & 1 | (source.reg & 1) << 1}
+                insts[-1] = Inst(table["v_pk_mov_b32"], [Def(reg - 1, 2)], pairs, halves, move.line)
                 return
         elif isinstance(low, Imm) and isinstance(source, Imm):
             bits = source.bits << 32 | low.bits

@@ -19,12 +19,14 @@ def resolve(source: Source) -> Source:
         forward = source.forward
         if forward is None:
             break
+        if isinstance(forward, Temp) and forward.forward is not None:
+            source.forward = forward.forward  # so that long chains halve
         source = forward
     return source
 
 
 def has_effect(inst: Inst) -> bool:
-    if inst.op.flags & _NEEDED:
+    if inst.op.flags & _NEEDED or inst.defs:  # it writes a physical register
         return True
     access = inst.access
     return access is not None and is_ordered(access)

@@ -62,6 +62,7 @@ class Access:
         self.volatile = False
         self.nontemporal = False
         self.invariant = False  # nothing writes this memory while the kernel runs
+        self.unwritten = False  # nothing has written it so far
         self.signed = False  # a load of less than a dword extends the sign
         self.base = 0  # the id of the address, if known; see `ir.alias`
         self.offset_bytes = 0  # added to the address
@@ -79,6 +80,7 @@ class Access:
         piece.volatile = self.volatile
         piece.nontemporal = self.nontemporal
         piece.invariant = self.invariant
+        piece.unwritten = self.unwritten
         piece.base = self.base
         piece.offset_bytes = self.offset_bytes + offset_bytes
         piece.size_bytes = size_bytes

@@ -133,6 +133,7 @@ COPY: Final = _op("copy")
 PHI: Final = _op("phi")
 INPUT: Final = _op("input")  # a register that the launch fills; its one key in `mods` says which
 FRAME: Final = _op("frame")  # the address of the private object in `access`
+FORGET: Final = _op("forget", flags=EFFECTS)  # the private object at this address holds nothing
 ADDRESS: Final = _op("address")  # the 64-bit address of a Symbol
 BALLOT: Final = _op("ballot")
 

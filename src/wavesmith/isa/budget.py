@@ -12,6 +12,7 @@ _FEWEST_SGPRS: Final = 16
 
 class Budget:
     def __init__(self, kernel: KernelFunction, target: Target) -> None:
+        self.kernel = kernel
         self.target = target
         # More waves than this are of no use, or do not fit for other reasons.
         self.waves = min(
@@ -27,6 +28,17 @@ class Budget:
         if kernel.sgpr_cap:
             named = kernel.sgpr_cap - target.extra_sgprs(True)
             self.sgprs = min(self.sgprs, max(named, _FEWEST_SGPRS))
+
+    def explain_vector_limit(self) -> str:
+        kernel = self.kernel
+        if self.vector < self.target.max_vgprs(kernel.min_waves):
+            return '"amdgpu-num-vgpr" says so'
+        if self.vector == self.target.max_vgprs(1):
+            return f"{self.target.name} has no more"
+        if kernel.min_waves > self.target.min_waves(kernel.max_workgroup_size):
+            return f'"amdgpu-waves-per-eu" asks for {kernel.min_waves} waves'
+        size = kernel.max_workgroup_size
+        return f'a workgroup may have {size} work-items; "amdgpu-flat-work-group-size" lowers that'
 
     def vector_step(self, needed: int) -> int:
         """The most vector registers that cost no more occupancy than `needed` do."""

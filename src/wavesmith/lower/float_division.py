@@ -104,8 +104,10 @@ def _divide_halves(f: Floats, x: Source, y: Source) -> Source:
 
 
 def square_root(f: Floats, x: Source, flags: int, ulps: float) -> Source:
-    if f.width == 16 or (f.width == 32 and (flags & g.AFN or (ulps >= 1 and f.flushes))):
+    if f.width < 64 and (flags & g.AFN or (ulps >= 1 and (f.flushes or f.width == 16))):
         return f.call("sqrt", [x])
+    if f.width == 16:
+        return f.b.unary(g.FPTRUNC, _nearest_root(Floats(f.b, 32), f.b.unary(g.FPEXT, x)))
     if f.width == 32 and ulps >= 1:
         tiny = f.is_below(x, 2.0**-126)
         return f.scale_if(tiny, f.call("sqrt", [f.scale_if(tiny, x, 32)]), -16)

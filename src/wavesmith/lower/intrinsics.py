@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir import generic as g
+from wavesmith.ir.core import Temp
 from wavesmith.ir.operands import Source
 from wavesmith.lower import conversions, floats, integers
 from wavesmith.lower.bits import resize, sign_extend
@@ -16,7 +17,7 @@ from wavesmith.reader.syntax import Statement
 from wavesmith.reader.types import Type
 
 _IGNORED: Final = frozenset(
-    """assume lifetime.start lifetime.end experimental.noalias.scope.decl dbg.value dbg.declare
+    """assume lifetime.end experimental.noalias.scope.decl dbg.value dbg.declare
     dbg.label dbg.assign donothing sideeffect invariant.end prefetch fake.use""".split()
 )
 _IDENTITIES: Final = frozenset(
@@ -71,6 +72,12 @@ def lower_intrinsic(c: Context, s: Statement, name: str) -> list[Source]:
         return [part for xs in _columns(c, s) for part in _on_integers(c, s, name, xs)]
     if name in _IGNORED:
         require(s, "-" + "*" * len(s.operands))
+        return []
+    if name == "lifetime.start":
+        require(s, "-" + "w" * (len(s.operands) - 1) + "p")
+        address = c.one(s.operands[-1])
+        if isinstance(address, Temp) and address.inst.op is g.FRAME:
+            c.b.emit(g.FORGET, [address])
         return []
     if name in _IDENTITIES:
         require(s, "TT" + "*" * (len(s.operands) - 1))

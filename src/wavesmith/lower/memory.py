@@ -53,6 +53,7 @@ def describe_statement(c: Context, s: Statement, type: Type) -> Access:
         access.volatile = "volatile" in words
         access.nontemporal = "!nontemporal" in words
         access.invariant = access.invariant or "!invariant.load" in words
+        access.unwritten = "!amdgpu.noclobber" in words
         access.ordering = words.get("ordering", "")
         access.scope = words.get("scope", "")
         is_whole = access.size_bytes in (1, 2, 4, 8) and access.align_bytes >= access.size_bytes

@@ -39,7 +39,8 @@ def prepare_accesses(function: Function, target: Target) -> None:
             if access is not None and inst.op is not g.FENCE and inst.op is not g.LOAD_TO_LDS:
                 _split_address(b, inst, access)
                 if inst.op is g.LOAD and not inst.results[0].divergent and not is_ordered(access):
-                    if access.invariant or not written & stores.overlapping(access):
+                    may_be_stale = written & stores.overlapping(access) and not access.unwritten
+                    if access.invariant or not may_be_stale:
                         _use_scalar_cache(b, inst, access)
             elif inst.op is g.ASHR:
                 _take_sign_extension(inst)

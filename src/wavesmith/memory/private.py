@@ -60,7 +60,7 @@ def place_private_objects(kernel: KernelFunction, target: Target) -> bool:
     if kernel.scratch_bytes > target.max_scratch_bytes:
         needs = f"@{kernel.name} needs {kernel.scratch_bytes} bytes of private memory"
         raise Unsupported(f"{needs}; {target.name} has {target.max_scratch_bytes}", kernel.line)
-    if any(object.promotable for object in objects):
+    if objects:
         b = Builder(kernel, target)
         for block in kernel.blocks:
             _rewrite(b, block, places)
@@ -91,6 +91,8 @@ def _trace_addresses(kernel: KernelFunction) -> dict[Source, _Place]:
 def _note_use(places: dict[Source, _Place], inst: Inst, index: int, place: _Place) -> None:
     object = place.object
     access = inst.access
+    if inst.op is g.FORGET:
+        return
     if inst.op is g.ADD and inst.srcs[1 - index] not in places:
         step = inst.srcs[1 - index]
         is_known = isinstance(step, Imm) and place.offset != _VARIES
@@ -117,6 +119,11 @@ def _rewrite(b: Builder, block: Block, places: dict[Source, _Place]) -> None:
     b.enter(block)
     for inst in old:
         access = inst.access
+        if inst.op is g.FRAME or inst.op is g.FORGET:
+            place = places.get(inst.srcs[0] if inst.srcs else inst.results[0])
+            for variable in place.object.variables if place is not None else []:
+                variable.assign(block, b.undef())
+            continue
         place = places.get(inst.srcs[0]) if access is not None and inst.srcs else None
         if access is None or place is None or not place.object.promotable:
             block.insts.append(inst)

@@ -8,6 +8,7 @@ from typing import Final
 from wavesmith.codeobject.branches import needs_far_branches, relax_branches
 from wavesmith.combine.rebuild import rebuild
 from wavesmith.finish.branches import lower_branches
+from wavesmith.finish.dual import pair_instructions
 from wavesmith.finish.instructions import finish_instructions
 from wavesmith.flow.linearize import linearize
 from wavesmith.flow.normalize import normalize
@@ -86,6 +87,7 @@ def _operands(kernel: KernelFunction, target: Target) -> None:
 
 def _finish(kernel: KernelFunction, target: Target) -> None:
     finish_instructions(kernel, target)
+    pair_instructions(kernel, target)
     lower_branches(kernel, target)
     if kernel.spare_sgprs and needs_far_branches(kernel, target, kernel.branch_slack):
         spare = Budget(kernel, target).sgprs - kernel.spare_sgprs & ~1

@@ -155,14 +155,13 @@ class _ModuleReader(StatementReader):
         if type.unsupported:
             raise Unsupported(f"the type {type.unsupported} is not supported", self.line)
         attributes: dict[str, str] = {}
-        self.pointee = None
-        self.attributes(attributes)
+        pointee = self.attributes(attributes)
         name = "%" + self._number_name(self.take()[1:] if self.peek()[0] == "%" else "")
         if name in self.locals:
             raise self.error(f"{name} is defined twice")
         parameter = Parameter(self.new_local(name, type))
         parameter.attributes = attributes
-        parameter.pointee = self.pointee
+        parameter.pointee = pointee
         return parameter
 
     def _number_name(self, name: str) -> str:

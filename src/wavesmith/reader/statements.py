@@ -37,7 +37,7 @@ CASTS: Final = {
 _ORDERINGS: Final = frozenset("unordered monotonic acquire release acq_rel seq_cst".split())
 _CONVENTIONS: Final = frozenset("ccc fastcc coldcc amdgpu_gfx spir_func".split())
 _KEPT_METADATA: Final = frozenset(
-    "!fpmath !nontemporal !invariant.load !amdgpu.no.fine.grained.memory "
+    "!fpmath !nontemporal !invariant.load !amdgpu.noclobber !amdgpu.no.fine.grained.memory "
     "!amdgpu.no.remote.memory !mmra".split()
 )
 

@@ -58,7 +58,6 @@ class ValueReader(Cursor):
         self.first_uses: dict[str, int] = {}  # the lines of locals that are not yet defined
         self.references: dict[str, int] = {}  # those of the function or global being read
         self.constants: dict[Type, dict[str, Value]] = {}
-        self.pointee: Type | None = None  # of the last byref or byval attribute
         self.depth = 0
 
     def enter(self) -> None:
@@ -146,17 +145,18 @@ class ValueReader(Cursor):
             flags |= FLAGS[self.take()]
         return flags
 
-    def attributes(self, found: dict[str, str] | None = None) -> None:
-        """Step past the attributes of a parameter or a result, noting them in `found`."""
+    def attributes(self, found: dict[str, str] | None = None) -> Type | None:
+        """Step past a parameter's attributes, noting them in `found`. Gives a byref's type."""
+        pointee: Type | None = None
         while True:
             name = self.tokens[self.position]
             if name not in _ATTRIBUTES and name[0] != '"':
-                return
+                return pointee
             self.position += 1
             argument = ""
             if name == "byref" or name == "byval":
                 self.expect("(")
-                self.pointee = self.type()
+                pointee = self.type()
                 self.expect(")")
             elif self.peek() == "(":
                 argument = self.bracketed()

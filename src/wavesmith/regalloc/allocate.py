@@ -72,6 +72,7 @@ def allocate_vectors(kernel: KernelFunction, target: Target) -> None:
     if budget.agprs and choose_accumulators(kernel, target, limit, budget.agprs):
         agprs = _Bank(kernel, target, ACCUMULATOR).assign(budget.agprs, target.agprs)
     vectors = _Bank(kernel, target, VECTOR)
+    needed = vectors.peak + agprs
     slots = 0
     needs_spare = agprs > 0 or vectors.peak > limit
     limit -= needs_spare  # for copies between AGPRs and slots
@@ -83,6 +84,11 @@ def allocate_vectors(kernel: KernelFunction, target: Target) -> None:
     kernel.vgprs = vectors.assign(limit, target.vgprs)
     home = ScratchSlots(kernel, target, slots, agprs, budget.agprs, V0 + limit)
     lower_copies(kernel, home)
+    if kernel.scratch_bytes > home.start_bytes:
+        kernel.remarks.append(
+            f"remark: @{kernel.name} spills to scratch: it needs {needed} and may have "
+            f"{budget.vector} registers, because {budget.explain_vector_limit()}"
+        )
     if home.used_spare:
         kernel.vgprs = max(kernel.vgprs, limit + 1)
 

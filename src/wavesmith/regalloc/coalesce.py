@@ -19,9 +19,11 @@ from wavesmith.isa.table import opcodes
 from wavesmith.isa.target import Target
 from wavesmith.regalloc.files import alignment, constant_of, pinned_register
 from wavesmith.regalloc.groups import Group, Groups
-from wavesmith.regalloc.ranges import Ranges, first_after
+from wavesmith.regalloc.ranges import STEP, Ranges, first_after
 
 _COPIES: Final = ("s_mov_b32", "v_mov_b32_e32", "v_accvgpr_mov_b32")  # by bank
+_REUSE_SPAN: Final = 64 * STEP
+_MAX_REMEMBERED: Final = 4
 _TIE: Final = 0
 _PHI: Final = 1
 _TUPLE: Final = 2
@@ -35,6 +37,14 @@ class _Wish:
         self.position = position
         self.index = index  # of the source
         self.result = 0  # that it is tied to
+
+
+class _LinedUp:
+    """A tuple that needed copies, and the last instruction to read them."""
+
+    def __init__(self, parts: list[Temp], wish: _Wish) -> None:
+        self.parts = parts
+        self.wish = wish
 
 
 def coalesce(liveness: Liveness, ranges: Ranges, target: Target, may_copy: bool) -> Groups:
@@ -51,6 +61,7 @@ class _Coalescer:
         self.groups = Groups(ranges)
         self.wishes: dict[int, list[_Wish]] = {}  # by priority
         self.copies: dict[Inst, list[Inst]] = {}  # to go before each
+        self.lined_up: dict[Temp, list[_LinedUp]] = {}  # by first part
         self.changed: dict[Block, None] = {}
 
     def run(self) -> Groups:
@@ -137,10 +148,28 @@ class _Coalescer:
                 if not self.groups.unite(results[offset], part) and self.may_copy:
                     self.groups.unite(results[offset], self._copy(wish, offset))
             return
+        if self._reuse_copies(wish):
+            return
         group, start = self._container(parts, wish.position)
         for offset, part in enumerate(parts):
             if not self.groups.place(part, group, start + offset) and self.may_copy:
                 self.groups.place(self._copy(wish, offset), group, start + offset)
+        if _operand(wish).parts is not parts:
+            self.lined_up.setdefault(parts[0], []).append(_LinedUp(parts, wish))
+
+    def _reuse_copies(self, wish: _Wish) -> bool:
+        """Take the copies that were made for the same tuple a little earlier, if they can last."""
+        parts = _operand(wish).parts
+        for earlier in self.lined_up.get(parts[0], [])[-_MAX_REMEMBERED:]:
+            distance = wish.position - earlier.wish.position
+            if earlier.parts == parts and earlier.wish.block is wish.block:
+                operand = _operand(earlier.wish)
+                copies = [part for part in operand.parts if part not in parts]
+                if 0 < distance < _REUSE_SPAN and self.groups.extend(copies, wish.position + 1):
+                    self._replace_operand(wish, operand)
+                    earlier.wish = wish
+                    return True
+        return False
 
     def _container(self, parts: list[Temp], position: int) -> tuple[Group, int]:
         """The group of one of the parts, if it has room for them all; else a new one."""
@@ -188,14 +217,18 @@ class _Coalescer:
         copy.inst.flags = g.SQUEEZED
         self.copies.setdefault(inst, []).append(copy.inst)
         self.changed[wish.block] = None
-        operand = self.function.join([*old[:offset], copy, *old[offset + 1 :]])
+        self._replace_operand(wish, self.function.join([*old[:offset], copy, *old[offset + 1 :]]))
+        return copy
+
+    def _replace_operand(self, wish: _Wish, operand: Temp) -> None:
+        inst = wish.inst
+        old = _operand(wish).parts
         for index, src in enumerate(inst.srcs):
             is_twin = isinstance(src, Temp) and len(old) > 1 and src.parts == old
             if index == wish.index or (
                 is_twin and wish.kind == _TUPLE and self._is_free(inst, index)
             ):
                 inst.srcs[index] = operand
-        return copy
 
     def _is_free(self, inst: Inst, index: int) -> bool:
         ties = [tied_source(inst, result) for result in range(len(inst.results))]

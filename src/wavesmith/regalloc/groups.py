@@ -75,6 +75,17 @@ class Groups:
             return self.place(a, second, self.offset_of[b.id])
         return self.place(b, first, self.offset_of[a.id])
 
+    def extend(self, values: list[Temp], end: int) -> bool:
+        """Keep these values where they are until `end`, if nothing else needs their places."""
+        places = [self.own(value).places[self.offset_of[value.id]] for value in values]
+        extra = [[self.ranges.segments[value.id][-1], end] for value in values]
+        if any(overlap(place, more) for place, more in zip(places, extra, strict=True)):
+            return False
+        for value, place, more in zip(values, places, extra, strict=True):
+            absorb(place, more)
+            self.ranges.segments[value.id][-1] = end
+        return True
+
     def _move(self, value: Temp, group: Group, offset: int) -> None:
         group.members.append(value)
         self.group_of[value.id] = group

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir import generic as g
-from wavesmith.ir.alias import is_ordered, may_overlap
+from wavesmith.ir.alias import is_ordered, may_overlap, memory_of
 from wavesmith.ir.core import VECTOR, Access, Inst, Temp
 from wavesmith.ir.op import DS, EFFECTS, LDS_DMA, LOADS, MFMA, SMEM, STORES, TRANS, VALU, VMEM, WMMA
 from wavesmith.isa.facts import mfma_passes
@@ -16,7 +16,7 @@ _VMEM_SLOTS: Final = 160
 _LDS_SLOTS: Final = 24
 _SMEM_SLOTS: Final = 24
 _SGPR_RESULT_SLOTS: Final = 3
-_TRANS_SLOTS: Final = 2
+_TRANS_SLOTS: Final = 1  # more than other vector instructions
 _WMMA_SLOTS: Final = 8
 
 _MAX_TRACKED: Final = 48  # accesses that a new one is compared with
@@ -42,7 +42,7 @@ class Node:
 
 
 class _Memory:
-    """Keeps accesses that may overlap, and all that is ordered, in their order."""
+    """Keeps the accesses to one memory that may overlap, and all that is ordered, in order."""
 
     def __init__(self) -> None:
         self.barrier: Node | None = None
@@ -51,24 +51,14 @@ class _Memory:
         self.writes: list[bool] = []
         self.loads: list[Node] = []  # older than those, and not compared one by one
 
-    def add(self, node: Node, inst: Inst) -> None:
-        access = inst.access
-        flags = inst.op.flags
-        writes = flags & STORES != 0
-        is_plain = access is not None and not is_ordered(access) and not flags & LDS_DMA
-        if access is not None and is_plain and access.invariant and not writes:
-            return
+    def add(self, node: Node, access: Access | None, writes: bool) -> None:
+        """Without an access, the node is a barrier."""
         if self.barrier is not None:
             node.follows.append(self.barrier)
         if len(self.nodes) >= _MAX_TRACKED and True not in self.writes:
             self.loads += self.nodes
             self._forget()
-        if (
-            access is None
-            or not is_plain
-            or len(self.nodes) >= _MAX_TRACKED
-            or (writes and self.loads)
-        ):
+        if access is None or len(self.nodes) >= _MAX_TRACKED or (writes and self.loads):
             node.follows += self.nodes + self.loads
             self.barrier = node
             self.loads = []
@@ -85,10 +75,10 @@ class _Memory:
         self.nodes, self.accesses, self.writes = [], [], []
 
 
-def build_graph(insts: list[Inst], makers: list[Node | None]) -> list[Node]:
+def build_graph(insts: list[Inst], makers: list[Node | None], valu_slots: int) -> list[Node]:
     """`makers` is indexed by value, and holds None again afterwards."""
     nodes: list[Node] = []
-    memory = _Memory()
+    memories = [_Memory(), _Memory(), _Memory()]
     for position, inst in enumerate(insts):
         if inst.flags & g.GLUED:
             node = nodes[-1]
@@ -111,8 +101,8 @@ def build_graph(insts: list[Inst], makers: list[Node | None]) -> list[Node]:
             if result.bank == VECTOR:
                 node.vector_results += result.parts
         if inst.op.flags & (LOADS | STORES | EFFECTS):
-            memory.add(node, inst)
-        _set_timing(node, inst)
+            _order_access(memories, node, inst)
+        _set_timing(node, inst, valu_slots)
     for inst in insts:
         for result in inst.results:
             for part in result.parts:
@@ -125,7 +115,19 @@ def build_graph(insts: list[Inst], makers: list[Node | None]) -> list[Node]:
     return nodes
 
 
-def _set_timing(node: Node, inst: Inst) -> None:
+def _order_access(memories: list[_Memory], node: Node, inst: Inst) -> None:
+    access = inst.access
+    writes = inst.op.flags & STORES != 0
+    if access is None or is_ordered(access) or inst.op.flags & LDS_DMA:
+        for memory in memories:
+            memory.add(node, None, True)
+    elif writes or not access.invariant:
+        for index, memory in enumerate(memories):
+            if memory_of(access) >> index & 1:
+                memory.add(node, access, writes)
+
+
+def _set_timing(node: Node, inst: Inst, valu_slots: int) -> None:
     flags = inst.op.flags
     if flags & (MFMA | WMMA):
         node.cost = mfma_passes(inst) or _WMMA_SLOTS
@@ -133,7 +135,7 @@ def _set_timing(node: Node, inst: Inst) -> None:
     elif flags & VALU:
         if inst.results and inst.results[-1].bank != VECTOR:
             node.latency = _SGPR_RESULT_SLOTS
-        elif flags & TRANS:
-            node.latency = _TRANS_SLOTS
+        else:
+            node.latency = valu_slots + (_TRANS_SLOTS if flags & TRANS else 0)
     elif flags & (VMEM | DS | SMEM):
         node.latency = _VMEM_SLOTS if flags & VMEM else _LDS_SLOTS if flags & DS else _SMEM_SLOTS

@@ -23,13 +23,14 @@ from wavesmith.isa.target import Target
 from wavesmith.schedule.graph import Node, build_graph
 
 _MARGIN: Final = 6  # registers left for copies, and for the gaps between tuples
+_DELAYED_VALU_SLOTS: Final = 3  # where a vector result cannot be read at once
 _INDEX_BITS: Final = 24
 _INDEX_MASK: Final = (1 << _INDEX_BITS) - 1
 
 
 def schedule(kernel: KernelFunction, target: Target) -> None:
     budget = Budget(kernel, target)
-    scheduler = _Scheduler(kernel)
+    scheduler = _Scheduler(kernel, _DELAYED_VALU_SLOTS if target.has("delay_alu") else 1)
     best = budget.vector_step(0)
     peak = scheduler.run(best - _MARGIN)
     reachable = budget.vector_step(peak)
@@ -52,8 +53,18 @@ def _is_boundary(inst: Inst) -> bool:
     )
 
 
+def _by_time(node: Node) -> int:
+    """A heap entry: soonest ready first, and then latest in the input."""
+    return node.ready_time << _INDEX_BITS | _INDEX_MASK - node.index
+
+
+def _pop_index(heap: list[int]) -> int:
+    return _INDEX_MASK - (heappop(heap) & _INDEX_MASK)
+
+
 class _Scheduler:
-    def __init__(self, kernel: KernelFunction) -> None:
+    def __init__(self, kernel: KernelFunction, valu_slots: int) -> None:
+        self.valu_slots = valu_slots
         self.kernel = kernel
         self.liveness = Liveness(kernel, VECTOR)
         self.makers: list[Node | None] = [None] * kernel.id_count
@@ -103,7 +114,7 @@ class _Scheduler:
         block.insts = placed
 
     def _schedule_run(self, insts: list[Inst], placed: list[Inst]) -> None:
-        nodes = self.nodes = build_graph(insts, self.makers)
+        nodes = self.nodes = build_graph(insts, self.makers, self.valu_slots)
         self.readers = {}
         self.time = 0
         self.ready, self.early, self.pending, self.freeing = [], [], [], []
@@ -129,9 +140,9 @@ class _Scheduler:
             heappush(self.ready, -node.index)
         else:
             heappush(self.early, -node.index)
-            heappush(self.pending, node.ready_time << _INDEX_BITS | node.index)
+            heappush(self.pending, _by_time(node))
         if node.gain >= 0:
-            heappush(self.freeing, node.ready_time << _INDEX_BITS | node.index)
+            heappush(self.freeing, _by_time(node))
 
     def _latest(self, heap: list[int]) -> Node | None:
         while heap:
@@ -144,16 +155,16 @@ class _Scheduler:
     def _choose(self) -> Node:
         pending = self.pending
         while pending and pending[0] >> _INDEX_BITS <= self.time:
-            heappush(self.ready, -(heappop(pending) & _INDEX_MASK))
+            heappush(self.ready, -_pop_index(pending))
         node = self._latest(self.ready)
         while node is None:  # nothing can hide the latency
             self.time = max(self.time, pending[0] >> _INDEX_BITS)
-            heappush(self.ready, -(heappop(pending) & _INDEX_MASK))
+            heappush(self.ready, -_pop_index(pending))
             node = self._latest(self.ready)
         if self.pressure - node.gain <= self.limit:
             return node
         while self.freeing:
-            other = self.nodes[heappop(self.freeing) & _INDEX_MASK]
+            other = self.nodes[_pop_index(self.freeing)]
             if not other.done:
                 return other
         held = self._latest(self.early)
@@ -170,7 +181,7 @@ class _Scheduler:
                 for reader in self.readers[value]:
                     reader.gain += 1
                     if reader.gain == 0 and reader.waiting_on == 0 and not reader.done:
-                        heappush(self.freeing, reader.ready_time << _INDEX_BITS | reader.index)
+                        heappush(self.freeing, _by_time(reader))
         for earlier in node.reads:
             earlier.ready_time = max(earlier.ready_time, self.time + earlier.latency - earlier.cost)
             self._satisfy(earlier)

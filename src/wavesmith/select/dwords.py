@@ -26,7 +26,7 @@ from wavesmith.isa.target import Target
 # the register that the old one holds.
 _REUSE_DISTANCE: Final = (2000, 100, 100)  # by bank
 _HOISTED_PER_LOOP: Final = (40, 8, 0)
-_SIZE_BITS: Final = 2
+_IDENTITY_BITS: Final = 34
 
 
 class _Copy:
@@ -44,8 +44,8 @@ class Dwords:
         self.insts: list[Inst] = []
         self.line = 0
         self.glued = 0  # how many of the last instructions the next one is glued to
-        self._copies: dict[tuple[int, int, int], _Copy] = {}
-        self._hoisted: dict[Block, list[dict[tuple[int, int, int], Temp]]] = {}
+        self._copies: dict[int, _Copy] = {}
+        self._hoisted: dict[Block, list[dict[int, Temp]]] = {}
 
     def enter(self, block: Block) -> None:
         self.block = block
@@ -77,39 +77,42 @@ class Dwords:
 
     def in_bank(self, dwords: list[Source], bank: int) -> Temp:
         """One operand, with the dwords that are elsewhere copied in."""
-        if len(dwords) == 2 and _are_all_constant(dwords):
-            return self._shared(dwords, bank)
-        parts: list[Temp] = []
+        parts = [dword for dword in dwords if isinstance(dword, Temp) and dword.bank == bank]
+        if len(parts) == len(dwords):
+            return self.function.join(parts)
+        if len(dwords) == 2 and parts:  # so that one zero can serve many extensions
+            return self.function.join([self.in_bank([dword], bank) for dword in dwords])
+        if all(isinstance(dword, Undef) for dword in dwords):
+            return self._gather(dwords, bank, self.insts)
+        key = bank + 1
         for dword in dwords:
-            if isinstance(dword, Temp) and dword.bank == bank:
-                parts.append(dword)
-            elif isinstance(dword, Undef):
-                parts.append(self.function.new_dword(bank))
-                self._insert(self.insts, define(g.IMPLICIT, parts[-1], [], self.line))
-            elif len(dwords) > 2:
-                parts.append(self.copy(dword, bank, self.insts))
-            else:
-                parts.append(self._shared([dword], bank))
-        return self.function.join(parts)
-
-    def _shared(self, dwords: list[Source], bank: int) -> Temp:
-        key = (_identity(dwords[0]), _identity(dwords[-1]), bank << _SIZE_BITS | len(dwords))
+            key = key << _IDENTITY_BITS | _identity(dword)
         known = self._copies.get(key)
         if known is not None and len(self.insts) - known.position < _REUSE_DISTANCE[bank]:
             known.position = len(self.insts)
             return known.operand
         operand = self._from_preheader(dwords, bank, key)
         if operand is None:
-            operand = self.function.join([self.copy(dword, bank, self.insts) for dword in dwords])
+            operand = self._gather(dwords, bank, self.insts)
             self._copies[key] = _Copy(operand, len(self.insts))
         return operand
 
-    def _from_preheader(
-        self, dwords: list[Source], bank: int, key: tuple[int, int, int]
-    ) -> Temp | None:
+    def _gather(self, dwords: list[Source], bank: int, insts: list[Inst]) -> Temp:
+        parts: list[Temp] = []
+        for dword in dwords:
+            if isinstance(dword, Temp) and dword.bank == bank:
+                parts.append(dword)
+            elif isinstance(dword, Undef):
+                parts.append(self.function.new_dword(bank))
+                self._insert(insts, define(g.IMPLICIT, parts[-1], [], self.line))
+            else:
+                parts.append(self.copy(dword, bank, insts))
+        return self.function.join(parts)
+
+    def _from_preheader(self, dwords: list[Source], bank: int, key: int) -> Temp | None:
         """A copy made once before the innermost loop, if it is the same on every trip."""
         loop = self.block.loop
-        if loop is None:
+        if loop is None or (bank != SCALAR and len(dwords) > 2):
             return None
         for dword in dwords:
             if isinstance(dword, Temp) and (dword.bank != SCALAR or loop.holds(dword.block)):
@@ -120,7 +123,7 @@ class Dwords:
         hoisted = self._hoisted[preheader][bank]
         if key not in hoisted and len(hoisted) < _HOISTED_PER_LOOP[bank]:
             jump = preheader.insts.pop()
-            hoisted[key] = self.function.join([self.copy(d, bank, preheader.insts) for d in dwords])
+            hoisted[key] = self._gather(dwords, bank, preheader.insts)
             preheader.insts.append(jump)
         return hoisted.get(key)
 
@@ -148,8 +151,6 @@ class Dwords:
 
 
 def _identity(dword: Source) -> int:
-    return ~dword.bits if isinstance(dword, Imm) else dword.id
-
-
-def _are_all_constant(dwords: list[Source]) -> bool:
-    return all(isinstance(dword, Imm) and not isinstance(dword, Undef) for dword in dwords)
+    if isinstance(dword, Imm):
+        return (2 * dword.bits + isinstance(dword, Undef)) * 2 + 1
+    return 2 * dword.id

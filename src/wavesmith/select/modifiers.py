@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir import generic as g
-from wavesmith.ir.core import Inst, Temp
+from wavesmith.ir.core import VECTOR, Inst, Temp
+from wavesmith.ir.evaluate import ones
 from wavesmith.ir.op import Op
 from wavesmith.ir.operands import Imm, Source
 from wavesmith.isa.forms import sibling
@@ -43,6 +44,39 @@ def fold_modifiers(b: Selector, inst: Inst) -> None:
             inner = _inside(inst.srcs[index], g.HI16)
             if inner is not None and width == 16:
                 _take_high_half(b, inst, index, inner)
+        elif index < 2 and slot.type == "b32" and b.target.has("sdwa"):
+            _take_field(b, inst, index)
+
+
+def _take_field(b: Selector, inst: Inst, index: int) -> None:
+    """Read a byte or a word of a dword in place of the instruction that would extract it."""
+    outer = inst.srcs[index]
+    if not isinstance(outer, Temp) or outer.uses > 1 or outer.bank != VECTOR:
+        return
+    op = outer.inst.op
+    if op is not g.AND and op is not g.LSHR and op is not g.ASHR:
+        return
+    dword, number = outer.inst.srcs
+    if not isinstance(number, Imm) or outer.block is not b.block or _has_literal(inst):
+        return
+    start, bits = (0, number.bits.bit_length()) if op is g.AND else (number.bits, 32 - number.bits)
+    if op is g.AND and number.bits != ones(bits):
+        return
+    inner = _inside(dword, g.LSHR if op is g.AND else g.SHL)
+    if inner is not None and isinstance(dword, Temp):
+        count = dword.inst.srcs[1]
+        if isinstance(count, Imm) and count.bits % 8 == 0:
+            dword, start = inner, count.bits if op is g.AND else start - count.bits
+    if bits in (8, 16) and start % bits == 0 and 0 <= start <= 32 - bits and to_sdwa(b, inst):
+        _replace(
+            inst, index, dword, f"src{index}_sel", start // 8 if bits == 8 else 4 + start // 16
+        )
+        if op is g.ASHR:
+            inst.mods["sext"] = inst.mods.get("sext", 0) | 1 << index
+
+
+def _has_literal(inst: Inst) -> bool:
+    return any(isinstance(src, Imm) and not -16 <= src.signed() <= 64 for src in inst.srcs)
 
 
 def _take_high_half(b: Selector, inst: Inst, index: int, dword: Source) -> None:
@@ -53,7 +87,7 @@ def _take_high_half(b: Selector, inst: Inst, index: int, dword: Source) -> None:
 
 
 def to_sdwa(b: Selector, inst: Inst) -> bool:
-    """Switch to the form that reads parts of dwords, if there is one and no literal is needed."""
+    """Switch to the form that reads parts of dwords, if there is one."""
     if inst.op.form == "sdwa":
         return True
     op = sibling(inst.op, "sdwa", b.target)

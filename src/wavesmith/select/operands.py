@@ -13,7 +13,7 @@ from typing import Final
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import ACCUMULATOR, SCALAR, VECTOR, Block, Function, Inst, Temp
 from wavesmith.ir.kernel import PinnedOp
-from wavesmith.ir.op import AGPR, FIELD, LITERAL, MACHINE, SGPR, VALU, VGPR, Slot
+from wavesmith.ir.op import AGPR, FIELD, LITERAL, MACHINE, PACKED, SGPR, VALU, VGPR, Slot
 from wavesmith.ir.operands import M0, VCC, Def, Imm, Source, Undef, Use
 from wavesmith.isa.constants import fits_literal, is_inline
 from wavesmith.isa.target import Target
@@ -126,6 +126,8 @@ class _Legalizer(Dwords):
         values = [self.flatten(src) for src in inst.srcs]
         if op.base == "v_writelane_b32":
             self._pass_lane_in_m0(inst, values)
+        if op.flags & PACKED:
+            _read_pairs_in_place(inst, values)
         self.bus.clear()
         self.literal = -1
         self.bus_limit = _UNLIMITED
@@ -213,6 +215,18 @@ class _Legalizer(Dwords):
             self.literal = bits
             self.bus.append(0)
         return Imm(bits, width) if self.literal == bits else None
+
+
+def _read_pairs_in_place(inst: Inst, values: list[list[Source]]) -> None:
+    """Two floats that lie the other way round are swapped by op_sel rather than by copies."""
+    for index, dwords in enumerate(values):
+        low, high = dwords[0], dwords[-1]
+        if inst.op.srcs[index].type == "v2f32" and isinstance(low, Temp) and isinstance(high, Temp):
+            is_phi = low.inst.op is g.PHI and high.inst.op is g.PHI
+            if low.id > high.id and (low.inst is high.inst or is_phi):
+                dwords.reverse()
+                swapped = {key: inst.mods[key] ^ 1 << index for key in ("op_sel", "op_sel_hi")}
+                inst.mods = {**inst.mods, **swapped}
 
 
 def _bus_key(operand: Temp) -> int:

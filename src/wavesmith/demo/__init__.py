@@ -1,0 +1,1 @@
+"""The kernels of `wavesmith demo`, with their inputs and what NumPy makes of those."""

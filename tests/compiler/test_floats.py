@@ -1,0 +1,90 @@
+"""Float expansions against NumPy, with the approximate instructions as far out as they may be."""
+
+import numpy as np
+import pytest
+from support.ir import TARGETS, apply, mapping
+
+pytestmark = pytest.mark.parametrize("target", TARGETS)
+TYPES = {"half": np.float16, "float": np.float32, "double": np.float64}
+FLUSH = '"denormal-fp-math-f32"="preserve-sign,preserve-sign"'
+
+
+def samples(dtype, seed):
+    info = np.finfo(dtype)
+    special = [0, -0.0, np.inf, -np.inf, np.nan, 1, info.max, info.tiny, info.smallest_subnormal]
+    random = np.random.default_rng(seed)
+    values = random.integers(0, 256, 64 * info.bits // 8, np.uint8).view(dtype)
+    values[20:40] = random.uniform(-100, 100, 20)
+    values[:20] = random.choice(np.array(special, dtype), 20)
+    return values
+
+
+def ulps(got, exact):
+    with np.errstate(all="ignore"):
+        nearest = exact.astype(got.dtype)
+        error = np.abs(got.astype(np.float64) - exact) / np.spacing(np.abs(nearest))
+    return np.where((got == nearest) | np.isnan(got) & np.isnan(nearest), 0, error).max()
+
+
+@pytest.mark.parametrize("type", TYPES)
+@pytest.mark.parametrize(
+    ("code", "function"),
+    [
+        ("fdiv T %x, %y", np.divide),
+        ("frem T %x, %y", np.fmod),
+        ("call T @llvm.sqrt(T %x)", lambda x, y: np.sqrt(x)),
+        ("call T @llvm.maximum(T %x, T %y)", np.maximum),
+    ],
+)
+def test_correct_rounding(target, type, code, function):
+    x, y = samples(TYPES[type], 1), samples(TYPES[type], 2)
+    got = apply(mapping("%r = " + code.replace("T", type), type), target, x, y, perturb=1)
+    with np.errstate(all="ignore"):
+        np.testing.assert_array_equal(got, function(x, y))
+
+
+def test_division_when_denormals_flush(target):
+    def flush(values):
+        return np.where(np.abs(values) < np.finfo(np.float32).tiny, values * 0, values)
+
+    x, y = samples(np.float32, 3), samples(np.float32, 4)
+    got = apply(
+        mapping("%r = fdiv float %x, %y", "float", attributes=FLUSH), target, x, y, perturb=1
+    )
+    with np.errstate(all="ignore"):
+        np.testing.assert_array_equal(got, flush(flush(x) / flush(y)))
+
+
+def test_division_to_the_accuracy_asked(target):
+    x, y = samples(np.float32, 5), samples(np.float32, 6)
+    text = mapping("%r = fdiv float %x, %y, !fpmath !0", "float", top="!0 = !{float 2.5}")
+    with np.errstate(all="ignore"):
+        assert ulps(apply(text, target, x, y, perturb=1), x.astype(np.float64) / y) <= 2.5
+
+
+@pytest.mark.parametrize(
+    ("name", "function"),
+    [
+        ("exp", np.exp),
+        ("exp2", np.exp2),
+        ("exp10", lambda x: 10**x),
+        ("log", np.log),
+        ("log2", np.log2),
+        ("log10", np.log10),
+    ],
+)
+def test_exponentials_and_logarithms(target, name, function):
+    x = samples(np.float32, 7)
+    got = apply(
+        mapping(f"%r = call float @llvm.{name}.f32(float %x)", "float"), target, x, perturb=1
+    )
+    with np.errstate(all="ignore"):
+        assert ulps(got, function(x.astype(np.float64))) <= 3
+
+
+def test_double_to_half_rounds_once(target):
+    x = np.float64([1 + 2**-11 + 2**-40, 1 + 2**-11, 1 + 3 * 2**-11 - 2**-40, 1e300, -1e-300])
+    got = apply(
+        mapping("%r = fptrunc double %x to half", "double", "half"), target, x, dtype=np.float16
+    )
+    assert got[:5].tolist() == [1 + 2**-10, 1, 1 + 2**-10, np.inf, 0]
