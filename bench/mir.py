@@ -19,11 +19,12 @@ PASSES = "si-insert-waitcnts,post-RA-hazard-rec,amdgpu-wait-sgpr-hazards"
 
 _TESTED_BY_NAME = re.compile(
     r"s_(wait|nop|sendmsg|[gs]etreg|mem(real)?time|movrel|endpgm|c?branch|barrier$|dcache|rfe)"
-    r"|v_(nop|read(first)?lane|writelane|div_fmas|fmac?_f64|\w+rev_[bi]64)"
+    r"|v_(nop|read(first)?lane|writelane|div_fmas|fmac?_f64)"
     r"|v_(mfma|smfmac|accvgpr|permlane)"
     r"|buffer_(inv|wb|gl)|global_(inv|wb)|\w+_load_(\w+_)?lds"
     r"|ds_(b?permute|nop|gws|ordered|\w+_addtid)"
 )
+_CDNA_SHIFT = re.compile(r"V_\w+REV_[BI]64_vi")
 _IMPLICIT = {EXEC: "$exec", VCC: "$vcc", M0: "$m0", SCC: "$scc"}
 _NUMBER = re.compile(r",? debug-instr-number (\d+)")
 
@@ -119,7 +120,7 @@ def _lift(inst: Inst, opcode: str, operands: list[str], block: Block, blocks: di
     op = inst.op
     if "f8f6f4" in op.name:  # each pair of formats has a pseudo
         opcode = opcode.partition("_gfx")[0] + "_e64"
-    elif _TESTED_BY_NAME.match(op.name):
+    elif _TESTED_BY_NAME.match(op.name) or _CDNA_SHIFT.fullmatch(opcode):
         opcode = _pseudo(op.name)
     elif op.name == "s_setpc_b64" and not block.succs:
         opcode = "S_SETPC_B64_return"

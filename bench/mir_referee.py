@@ -21,11 +21,12 @@ from wavesmith.assembler import assemble
 from wavesmith.codeobject.reader import CodeObject
 from wavesmith.codeobject.routines import Routine
 from wavesmith.errors import Error
+from wavesmith.hazards.classes import reads_from
 from wavesmith.hazards.flow import ALU_WAIT, immediate
 from wavesmith.hazards.resolve import resolve_hazards
 from wavesmith.ir.core import NO_DEFS, Block, Function, Inst
-from wavesmith.ir.op import MFMA, PACKED
-from wavesmith.ir.operands import Imm
+from wavesmith.ir.op import MFMA, PACKED, VALU
+from wavesmith.ir.operands import M0, TTMP0, Imm
 from wavesmith.isa.fields import DEPCTR
 from wavesmith.isa.printer import format_inst
 from wavesmith.isa.table import opcodes
@@ -61,9 +62,11 @@ def referee(functions: list[Function], target: Target) -> list[Addition]:
     bodies = mir.run_passes(functions, target, flush=False)
     for function, blocks in zip(functions, bodies, strict=True):
         previous = None  # in the layout
+        insts = [inst for block in function.blocks for inst in block.insts]
+        reads_ttmp = any(inst.op.flags & VALU and _reads(inst, TTMP0, M0) for inst in insts)
         for block, lines in zip(function.blocks, blocks, strict=True):
             for addition in _compare(block.insts, lines, previous, target):
-                addition.reason = _documented(addition, block)
+                addition.reason = _documented(addition, block, reads_ttmp)
                 additions.append(addition)
             previous = block.insts[-1] if block.insts else previous
     return additions
@@ -122,7 +125,7 @@ def _is_stricter(text: str, had: dict[str, int], waits: WaitInstructions, target
     return any(count < had[name] for name, count in demands.items())
 
 
-def _documented(addition: Addition, block: Block) -> str:
+def _documented(addition: Addition, block: Block, reads_ttmp: bool) -> str:
     """The heading under which docs/waits.md explains an addition, or ""."""
     texts, previous = addition.texts, addition.previous
     if texts[-1] == "S_SENDMSG 3" and set(texts[:-1]) <= {"S_NOP 0"}:
@@ -133,7 +136,14 @@ def _documented(addition: Addition, block: Block) -> str:
         return "packed math taken for a partial result"
     if all(text.startswith("S_NOP") for text in texts) and _mfmas_meet(block, addition.following):
         return "unlike MFMAs meet at a join"
+    if reads_ttmp and all(text.startswith(ALU_WAIT.upper()) for text in texts):
+        if addition.following is not None and _reads(addition.following, 0, 2):
+            return "a trap temporary taken for s0"
     return ""
+
+
+def _reads(inst: Inst, low: int, high: int) -> bool:
+    return any(reads_from(source, low, high) for source in inst.srcs)
 
 
 def _mfmas_meet(block: Block, inst: Inst | None) -> bool:

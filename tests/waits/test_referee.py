@@ -1,8 +1,10 @@
 """The MIR referee notices what is missing, and nothing else."""
 
 import pytest
+from waits.snippets import parse
 
-from bench.mir_referee import examine
+from bench.mir_referee import examine, referee
+from wavesmith.isa.target import find_target
 
 pytestmark = pytest.mark.needs("llc-22", "llvm-mc-22")
 
@@ -43,6 +45,14 @@ def test_a_missing_or_loose_wait_is_reported(tmp_path, old, new, addition):
     [text] = report(tmp_path, CODE.replace(old, new)).undocumented
     assert text.startswith(addition)
     assert report(tmp_path, CODE.replace(old, new), stripped=True).undocumented == []
+
+
+def test_llc_takes_a_trap_temporary_for_s0():
+    target = find_target("gfx1201")
+    text = "v_mov_b32 v0, {}; s_mov_b32 s1, 0; s_mov_b32 s2, s1"
+    functions = [parse(text.format(source), target) for source in ("ttmp9", "s8", "s0")]
+    reasons = [addition.reason for addition in referee(functions, target)]
+    assert reasons == ["a trap temporary taken for s0", ""]
 
 
 def test_bad_input_is_a_failure(tmp_path):
