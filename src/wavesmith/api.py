@@ -19,6 +19,8 @@ def compile(
     fp_contract: bool = False,
     validate: bool = False,
     print_after: Iterable[str] = (),
+    rules: Iterable[str | os.PathLike[str]] = (),
+    rule_stats: dict[str, int] | None = None,
     show: Callable[[str], object] | None = None,
     include_dirs: Iterable[str | os.PathLike[str]] = (),
     defines: Mapping[str, int] | None = None,
@@ -27,7 +29,8 @@ def compile(
 
     `target` defaults to the one that the input names. `fp_contract` lets every product fuse with
     the sum that follows it. `validate` checks the code after each pass. `show` takes remarks, and
-    the listings that `print_after` asks for.
+    the listings that `print_after` asks for. `rules` names `.rules` files to use too, and
+    `rule_stats` gains a count of the firings of each rule.
     """
     options = Options()
     options.target = target or ""
@@ -37,6 +40,11 @@ def compile(
     options.show = show or (print if options.print_after else _ignore)
     options.include_dirs = [os.fspath(folder) for folder in include_dirs]
     options.defines = dict(defines or {})
+    if rules or rule_stats is not None:
+        from wavesmith.rules.custom import load_matchers
+
+        paths = [rules] if isinstance(rules, (str, os.PathLike)) else rules
+        options.matchers = load_matchers([os.fspath(path) for path in paths], rule_stats)
     if isinstance(source, str):
         if "\n" not in source and source.endswith((".ll", ".s")):
             raise InputError(f"a str is compiled as text; to name a file, pass Path({source!r})")

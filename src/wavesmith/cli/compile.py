@@ -25,6 +25,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--fp-contract", action="store_true", help="let any product fuse with a sum")
     add("--validate", action="store_true", help="check the code after each pass")
     add("--print-after", action="append", default=[], metavar="PASS", help="a pass, or all")
+    add("--rules", action="append", default=[], metavar="FILE", help="more rewrite rules")
+    add("--rule-stats", action="store_true", help="count how often each rule fires")
     add("-filetype", "--filetype", choices=("asm", "obj"), help="as for llc")
     add("-mtriple", "--mtriple", default="amdgcn", metavar="TRIPLE", help="as for llc")
     add("-O", choices=("0", "1", "2", "3"), help="as for llc; there is only one level")
@@ -36,6 +38,10 @@ def execute(args: argparse.Namespace) -> int:
         raise Unsupported(f"the triple {args.mtriple} is not that of an AMD GPU")
     if args.jobs < 1:
         raise InputError("-j takes a number from 1 up")
+    if args.rules:  # refuse them once, not for each file
+        from wavesmith.rules.custom import load_matchers
+
+        load_matchers(args.rules)
     jobs = _plan(args)
     if min(args.jobs, len(jobs)) == 1:
         failures = [_compile(job) for job in jobs]
@@ -61,7 +67,7 @@ def _plan(args: argparse.Namespace) -> list[Job]:
         jobs = [(args.files, output, args)]
     else:
         jobs = [([file], _output_for(file, output, args.filetype), args) for file in args.files]
-    taken = {os.path.realpath(file) for file in args.files}
+    taken = {os.path.realpath(file) for file in args.files + args.rules}
     for _, path, _ in jobs:
         if path != "-" and os.path.realpath(path) in taken:
             raise InputError("this output would overwrite an input or another output", 0, path)
@@ -89,12 +95,19 @@ def _compile(job: Job) -> str:
     options.show = _show
     options.include_dirs = args.include_dirs
     options.defines = dict(args.defsym)
+    fired: dict[str, int] = {}
     try:
+        if args.rules or args.rule_stats:
+            from wavesmith.rules.custom import format_counts, load_matchers
+
+            options.matchers = load_matchers(args.rules, fired if args.rule_stats else None)
         names = ["<stdin>" if file == "-" else file for file in files]
         code = compile_texts([read_text(file) for file in files], names, options)
         write_bytes(output, code.assembly.encode() if args.filetype == "asm" else bytes(code))
     except Error as error:
         return str(error)
+    if args.rule_stats:
+        _show(f"; rules fired for {output}\n{format_counts(fired)}")
     return ""
 
 

@@ -33,6 +33,7 @@ class Builder(Rewriter):
         self.block = NO_BLOCK
         self.insts: list[Inst] = []  # where new instructions go
         self.line = 0
+        self._custom_matcher = function.matchers.get("simplify")
         self._open: set[Block] = set()
         self._constants: dict[int, Imm] = {}
         self._values: dict[int, Temp] = {}
@@ -82,7 +83,11 @@ class Builder(Rewriter):
                     return folded
             if op.flags & COMMUTES:
                 srcs[0], srcs[1] = srcs[1], srcs[0]
-        rewritten = matchers.rewrite(op, self, width, srcs, flags)
+        custom = self._custom_matcher
+        if custom is None:
+            rewritten = matchers.rewrite(op, self, width, srcs, flags)
+        else:
+            rewritten = custom(op, self, width, srcs, flags)
         if rewritten is not None:
             return rewritten
         key = _key(op.index, srcs)

@@ -6,7 +6,8 @@ an instruction writes `results` and reads `Temp`s; afterwards it writes `defs` a
 
 from __future__ import annotations
 
-from typing import Final
+from collections.abc import Callable
+from typing import Any, Final
 
 from wavesmith.ir.op import Op
 from wavesmith.ir.operands import Def, Source, Use
@@ -14,6 +15,9 @@ from wavesmith.ir.operands import Def, Source, Use
 NO_MODS: Final[dict[str, int]] = {}
 NO_DEFS: Final[list[Def]] = []
 NO_TEMPS: Final[list[Temp]] = []
+
+# Tries rules on an instruction: its opcode, the builder, the result's width, sources and flags.
+Matcher = Callable[[Op, Any, int, list[Source], int], Source | None]
 
 # Register files, and the memory that each spills to. Spill slots are allocated like registers.
 NO_BANK: Final = -1
@@ -173,6 +177,7 @@ class Function:
         self.is_kernel = is_kernel
         self.blocks: list[Block] = []
         self.id_count = 1
+        self.matchers: dict[str, Matcher] = {}  # by stage, in place of the built-in ones
 
     def new_id(self) -> int:
         self.id_count += 1

@@ -10,6 +10,7 @@ from typing import Final
 
 from wavesmith.errors import Unsupported
 from wavesmith.ir import generic as g
+from wavesmith.ir.core import Matcher
 from wavesmith.ir.kernel import KernelFunction
 from wavesmith.isa.target import Target
 from wavesmith.lower.arguments import Arguments
@@ -57,9 +58,14 @@ def _visit(module: Module, chain: list[Definition], found: dict[str, int]) -> No
 
 
 def lower_kernel(
-    module: Module, definition: Definition, target: Target, fp_contract: bool = False
+    module: Module,
+    definition: Definition,
+    target: Target,
+    fp_contract: bool = False,
+    matchers: dict[str, Matcher] | None = None,
 ) -> KernelFunction:
     kernel = read_attributes(module, definition, target)
+    kernel.matchers = matchers or {}
     references = find_references(module, definition)
     for dimensions, axis in ((2, "y"), (3, "z")):
         if f"llvm.amdgcn.workitem.id.{axis}" in references:

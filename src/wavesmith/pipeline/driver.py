@@ -143,7 +143,7 @@ def _compile_kernel(
 ) -> Kernel:
     lane_vgprs = 0
     while True:
-        kernel = lower_kernel(module, definition, target, options.fp_contract)
+        kernel = lower_kernel(module, definition, target, options.fp_contract, options.matchers)
         kernel.lane_vgprs = lane_vgprs
         kernel.branch_slack = slack
         if len(kernel.blocks) > 2 and (kernel.id_count > _SURELY_NEAR or slack > _SLACKS[0]):

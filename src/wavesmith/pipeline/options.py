@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from wavesmith.ir.core import Matcher
+
 
 class Options:
     def __init__(self) -> None:
@@ -12,6 +14,7 @@ class Options:
         self.validate = False
         self.print_after: list[str] = []  # names of passes, or "all"
         self.show: Callable[[str], object] = print  # takes those listings, and any remarks
+        self.matchers: dict[str, Matcher] = {}  # from `rules.custom`
         # For assembly.
         self.include_dirs: list[str] = []
         self.defines: dict[str, int] = {}

@@ -1,39 +1,31 @@
-"""Translate a rule's guard, or a computed constant, to Python.
+"""Guards and computed constants: arithmetic on unbounded integers.
 
-Only arithmetic, comparisons, the rule's own names and the words listed here are let through, so
-a rule can run no code of its own.
+The text is only parsed, never run. What comes out holds nothing but the operators and functions
+listed here, numbers and identifiers.
 """
 
 from __future__ import annotations
 
 import ast
+import operator
+from collections.abc import Callable, Iterator, Mapping
 
 from wavesmith.errors import InputError
+from wavesmith.rules.model import Expression
+from wavesmith.rules.runtime import is_low_ones, is_power_of_two
 
-# In a template, `{0}` is an operand and `{n0}` a number.
-_FUNCTIONS = {
-    "zeros": "{0}.zeros",
-    "largest": "r.maximum({0})",
-    "significant": "r.significant_bits({0})",
-    "size": "{0}.width",
-    "constant": "isinstance({0}, Imm)",
-    "undefined": "isinstance({0}, Undef)",
-    "once": "b.once({0})",
-    "uniform": "r.is_scalar({0})",
-    "signed": "{0}.signed()",
-    "length": "({n0}).bit_length()",
-    "low_ones": "r.is_low_ones({n0})",
-    "power_of_two": "(({n0}).bit_count() == 1)",
-    "fits": "b.fits({0}, {1}, {2})",
+MAX_SHIFT = 128
+MAX_LENGTH = 600
+FLAGS = ("nuw", "nsw", "disjoint", "nnan", "nsz", "contract")
+WORDS = ("width", "ones", "vector", "scalar")
+OF_NUMBERS = ("length", "low_ones", "power_of_two")
+# The functions whose arguments are names, and how many each takes.
+OF_NAMES = {
+    **dict.fromkeys(("zeros", "largest", "significant", "size", "signed"), 1),
+    **dict.fromkeys(("constant", "undefined", "once", "uniform", "has", *FLAGS), 1),
+    "fits": 3,
 }
-_WORDS = {
-    "width": "width",
-    "ones": "r.ones(width)",
-    "vector": "b.vector",
-    "scalar": "(not b.vector)",
-}
-FLAG_NAMES = ("nuw", "nsw", "disjoint", "nnan", "nsz", "contract")
-_OPERATORS = {
+_OPERATORS: dict[type[ast.AST], str] = {
     ast.Add: "+",
     ast.Sub: "-",
     ast.Mult: "*",
@@ -50,53 +42,130 @@ _OPERATORS = {
     ast.GtE: ">=",
     ast.And: "and",
     ast.Or: "or",
-    ast.Not: "not ",
+    ast.Not: "not",
     ast.USub: "-",
     ast.Invert: "~",
 }
+OPERATORS = frozenset(_OPERATORS.values())
+_SYMMETRIC = ("+", "*", "&", "|", "^", "==", "!=", "fits")
 
 
-class Translator:
-    def __init__(self, names: dict[str, str], constants: set[str], line: int) -> None:
-        self.names = names  # the Python variable of each matched name
-        self.constants = constants
-        self.line = line
+def parse_expression(text: str, line: int) -> Expression:
+    text = " ".join(text.split())
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"an expression has at most {MAX_LENGTH} characters", line)
+    try:
+        return _convert(ast.parse(text, mode="eval").body, line)
+    except (SyntaxError, ValueError, KeyError, RecursionError, MemoryError):
+        raise InputError(f"cannot read the expression '{text}'", line) from None
 
-    def translate(self, text: str) -> str:
-        try:
-            return self._number(ast.parse(text.strip(), mode="eval").body)
-        except (SyntaxError, KeyError, IndexError):
-            raise InputError(f"cannot read the expression '{text}'", self.line) from None
 
-    def _number(self, node: ast.expr) -> str:
-        match node:
-            case ast.Constant(int(value)):
-                return hex(value) if value > 64 else str(value)
-            case ast.Name(name) if name in self.constants:
-                return f"{self.names[name]}.bits"
-            case ast.Name(name):
-                return _WORDS[name]
-            case ast.UnaryOp(op, operand):
-                return f"({_OPERATORS[type(op)]}{self._number(operand)})"
-            case ast.BinOp(left, op, right):
-                return f"({self._number(left)} {_OPERATORS[type(op)]} {self._number(right)})"
-            case ast.BoolOp(op, values):
-                return "(" + f" {_OPERATORS[type(op)]} ".join(map(self._number, values)) + ")"
-            case ast.Compare(left, ops, rights):
-                steps = zip(ops, rights, strict=True)
-                rest = [f" {_OPERATORS[type(op)]} {self._number(right)}" for op, right in steps]
-                return f"({self._number(left)}{''.join(rest)})"
-            case ast.Call(ast.Name(name), arguments, []):
-                return self._call(name, arguments)
-        raise SyntaxError
+def _convert(node: ast.expr, line: int) -> Expression:
+    def joined(word: str, *parts: ast.expr) -> Expression:
+        return Expression(word, tuple(_convert(part, line) for part in parts))
 
-    def _call(self, function: str, arguments: list[ast.expr]) -> str:
-        if "{n0}" in _FUNCTIONS.get(function, ""):
-            return _FUNCTIONS[function].format(n0=self._number(arguments[0]))
-        words = [argument.id for argument in arguments if isinstance(argument, ast.Name)]
-        if function == "has":
-            return f'b.has("{words[0]}")'
-        if function in FLAG_NAMES:
-            flags = "flags" if words[0] == "root" else f"{self.names[words[0]]}.inst.flags"
-            return f"({flags} & g.{function.upper()} != 0)"
-        return _FUNCTIONS[function].format(*[self.names[word] for word in words])
+    match node:
+        case ast.Constant(int(value)):
+            return Expression(str(int(value)))
+        case ast.Name(name):
+            return Expression(name)
+        case ast.UnaryOp(op, operand):
+            return joined(_OPERATORS[type(op)], operand)
+        case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]):
+            return joined(_OPERATORS[type(op)], left, right)
+        case ast.BoolOp(op, values):
+            return joined(_OPERATORS[type(op)], *values)
+        case ast.Compare(left, ops, rights):
+            steps = zip(ops, [left, *rights], rights, strict=False)
+            return Expression("and", tuple(joined(_OPERATORS[type(o)], a, b) for o, a, b in steps))
+        case ast.Call(ast.Name(name), [argument], []) if name in OF_NUMBERS:
+            return joined(name, argument)
+        case ast.Call(ast.Name(name), arguments, []) if name in OF_NAMES:
+            names = [argument for argument in arguments if isinstance(argument, ast.Name)]
+            if not len(names) == len(arguments) == OF_NAMES[name]:
+                raise InputError(f"the arguments of {name} are {OF_NAMES[name]} name(s)", line)
+            return joined(name, *names)
+        case ast.Call(ast.Name(name)) if name not in OF_NUMBERS:
+            raise InputError(f"there is no function '{name}'", line)
+    raise SyntaxError
+
+
+def literal(expression: Expression | None) -> int | None:
+    """The value of a plain number, with or without a sign."""
+    match expression:
+        case Expression(word, ()) if word.isdigit():
+            return int(word)
+        case Expression("-", (Expression(word, ()),)) if word.isdigit():
+            return -int(word)
+    return None
+
+
+def number(value: int) -> Expression:
+    return Expression(str(value)) if value >= 0 else Expression("-", (number(-value),))
+
+
+def conjuncts(expression: Expression) -> tuple[Expression, ...]:
+    if expression.word != "and":
+        return (expression,)
+    return tuple(part for operand in expression.operands for part in conjuncts(operand))
+
+
+def walk(*expressions: Expression) -> Iterator[Expression]:
+    """Every part, down to the calls that take names."""
+    for expression in expressions:
+        yield expression
+        if expression.word not in OF_NAMES:
+            yield from walk(*expression.operands)
+
+
+def canonical(expression: Expression, names: Mapping[str, str]) -> str:
+    """Text with the names replaced, which is the same however symmetric operands are ordered."""
+    word, operands = expression
+    if not operands:
+        return names.get(word, word)
+    parts = [canonical(operand, {} if word == "has" else names) for operand in operands]
+    return f"{word}({', '.join(sorted(parts) if word in _SYMMETRIC else parts)})"
+
+
+_BINARY: dict[str, Callable[[int, int], int]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "&": operator.and_,
+    "|": operator.or_,
+    "^": operator.xor,
+    "<<": operator.lshift,
+    ">>": operator.rshift,
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_UNARY: dict[str, Callable[[int], int]] = {
+    "-": operator.neg,
+    "~": operator.invert,
+    "not": operator.not_,
+    "length": int.bit_length,
+    "low_ones": is_low_ones,
+    "power_of_two": is_power_of_two,
+}
+
+
+def fold(expression: Expression, numbers: Mapping[str, int]) -> int | None:
+    """Its value, if that follows from these names and calls, which are spelled as `canonical`."""
+    word, operands = expression
+    if not operands or word in OF_NAMES:
+        return int(word) if word.isdigit() else numbers.get(canonical(expression, {}))
+    values = []
+    for operand in operands:
+        value = fold(operand, numbers)
+        if value is None or (word, bool(value)) in (("and", False), ("or", True)):
+            return value
+        values.append(value)
+    if word in ("and", "or"):
+        return values[-1]
+    if word in ("<<", ">>") and not 0 <= values[1] <= MAX_SHIFT:
+        return None
+    return int(_BINARY[word](*values) if len(values) == 2 else _UNARY[word](*values))

@@ -1,52 +1,85 @@
 """Turn rules into plain Python matchers: `python -m wavesmith.rules.generate`.
 
 There is one function for each root opcode, so a match costs nothing for the rules of other
-roots. Within a root, the first rule that matches wins.
+roots. Within a root, the first rule that matches wins, and neighbours share the tests that they
+start with. A variable is named for its place: `x01` is source 1 of source 0, and `i01` its
+instruction.
 """
 
 from __future__ import annotations
 
-import copy
-import itertools
+from collections.abc import Sequence
 from pathlib import Path
 
-from wavesmith.errors import InputError
 from wavesmith.ir import generic as g
-from wavesmith.ir.op import COMMUTES, Op
-from wavesmith.rules.expressions import FLAG_NAMES, Translator
-from wavesmith.rules.syntax import Node, Rule, parse_rules
+from wavesmith.ir.op import Op
+from wavesmith.rules import opcodes
+from wavesmith.rules.expressions import FLAGS, OPERATORS, literal
+from wavesmith.rules.inference import infer, slots
+from wavesmith.rules.model import (
+    REPLACE,
+    ROOT,
+    SELECT,
+    Expression,
+    Instruction,
+    Operand,
+    definitions,
+)
+from wavesmith.rules.orders import orders
+from wavesmith.rules.reader import BUILT_IN, read_rules
+from wavesmith.rules.typed import TypedRule, check_rule
 
-_OPS = {op.name: op for op in g.OPS if g.SIGNATURES[op.index]}
 _HEADER = '''"""Made from {name} by `python -m wavesmith.rules.generate`. Do not edit."""
 
 from __future__ import annotations
 
 from wavesmith.ir import generic as g
-from wavesmith.ir.core import Temp
+from wavesmith.ir.core import NO_INST, Temp
 from wavesmith.ir.op import Op
 from wavesmith.ir.operands import Imm, Source, Undef
 from wavesmith.rules import runtime as r
 '''
 _PARAMETERS = "b: r.Rewriter, width: int, srcs: list[Source], flags: int"
+_TEMPLATES = {
+    "width": "width",
+    "ones": "r.ones(width)",
+    "vector": "b.vector",
+    "scalar": "not b.vector",
+    "zeros": "{0}.zeros",
+    "largest": "r.maximum({0})",
+    "significant": "r.significant_bits({0})",
+    "size": "{0}.width",
+    "signed": "{0}.signed()",
+    "constant": "isinstance({0}, Imm)",
+    "undefined": "isinstance({0}, Undef)",
+    "once": "b.once({0})",
+    "uniform": "r.is_scalar({0})",
+    "fits": "b.fits({0}, {1}, {2})",
+}
+_NUMBER_TEMPLATES = {
+    "length": "({0}).bit_length()",
+    "low_ones": "r.is_low_ones({0})",
+    "power_of_two": "r.is_power_of_two({0})",
+}
 
 
-def generate(text: str, name: str) -> str:
-    by_root: dict[Op, list[Rule]] = {}
-    for rule in parse_rules(text):
-        by_root.setdefault(_generic(rule.match, rule.line), []).append(rule)
+def generate(rules: Sequence[TypedRule], name: str, counting: bool = False) -> str:
+    """A module with `rewrite`. If counting, it calls `fired(index)` before it builds a result."""
+    by_root: dict[Op, list[list[str]]] = {}
+    for index, typed in enumerate(rules):
+        for match in orders(typed):
+            steps = _Matcher(typed, match).steps(f"fired({index})" * counting)
+            by_root.setdefault(opcodes.GENERIC[typed.root.opcode], []).append(steps)
     roots = sorted(by_root, key=lambda op: op.index)
     lines = [_HEADER.format(name=name), ""]
     lines.append(f"def rewrite(op: Op, {_PARAMETERS}) -> Source | None:")
     lines += ["    index = op.index", *_dispatch(roots, "    "), "    return None"]
     for op in roots:
         lines += ["", "", f"def _{op.name}({_PARAMETERS}) -> Source | None:"]
-        lines += [f"    x{index} = srcs[{index}]" for index in range(len(_signature(op)) - 1)]
-        counter = itertools.count()
-        for rule in by_root[op]:
-            lines.append(f"    # {rule.name}")
-            for pattern in _orders(rule.match):
-                lines += _Matcher(rule, counter).write(pattern)
-        lines.append("    return None")
+        lines += [
+            *_nest(_hoist(by_root[op]) if op is not g.TUPLE else by_root[op]),
+            "    return None",
+        ]
     return "\n".join(lines) + "\n"
 
 
@@ -61,141 +94,207 @@ def _dispatch(roots: list[Op], indent: str) -> list[str]:
     return [f"{indent}if index < {roots[half].index}:", *below, f"{indent}else:", *above]
 
 
-def _signature(op: Op) -> list[str]:
-    return g.SIGNATURES[op.index].replace("->", "").split()
+def _hoist(matchers: list[list[str]]) -> list[list[str]]:
+    """Fetch each of the root's sources, and its instruction, once for all rules."""
+    starts = tuple(f"{letter}{index} = " for letter in "xi" for index in range(3))
+    fetches = {step for steps in matchers for step in steps if step.startswith(starts)}
+    first = sorted(fetches, key=lambda step: (step[0] == "i", step))
+    return [first + [step for step in steps if step not in fetches] for steps in matchers]
 
 
-def _generic(node: Node, line: int) -> Op:
-    op = _OPS.get(node.word)
-    if op is None or node.operands is None:
-        raise InputError(f"'{node.word}' is not a generic opcode", line)
-    if len(node.operands) != len(_signature(op)) - 1:
-        raise InputError(f"{op.name} takes {len(_signature(op)) - 1} operands", line)
-    return op
+def _nest(matchers: list[list[str]]) -> list[str]:
+    lines = []
+    previous: list[str] = []
+    for steps in matchers:
+        depth, shared = 1, True
+        for index, step in enumerate(steps):
+            shared = shared and previous[index : index + 1] == [step]
+            if not shared:
+                lines.append("    " * depth + step)
+            depth += step.startswith("if ")
+        previous = steps
+    return lines
 
 
-def _orders(node: Node) -> list[Node]:
-    """The pattern with commutative operands in each order. Constants always stand second."""
-    if node.operands is None:
-        return [node]
-    orders = [node.operands]
-    if node.word in _OPS and _OPS[node.word].flags & COMMUTES:
-        first, second, *rest = node.operands
-        if not second.is_constant() and _shape(first) != _shape(second):
-            orders.append([second, first, *rest])
-    variants = []
-    for order in orders:
-        for operands in itertools.product(*map(_orders, order)):
-            variants.append(copy.copy(node))
-            variants[-1].operands = list(operands)
-    return variants
+def to_python(expression: Expression, variables: dict[str, str]) -> str:
+    word, operands = expression
+    if word.isdigit():
+        return _number(int(word))
+    if not operands:
+        return f"{variables[word]}.bits" if word in variables else _TEMPLATES[word]
+    if word == "has":
+        return f'b.has("{operands[0].word}")'
+    if word in FLAGS:
+        name = operands[0].word
+        flags = "flags" if name == ROOT else f"i{variables[name][1:]}.flags"
+        return f"{flags} & g.{word.upper()} != 0"
+    if word in _TEMPLATES:
+        return _TEMPLATES[word].format(*[variables[operand.word] for operand in operands])
+    parts = [to_python(operand, variables) for operand in operands]
+    if word not in OPERATORS:
+        return _NUMBER_TEMPLATES[word].format(*parts)
+    parts = [f"({part})" if " " in part else part for part in parts]
+    return f" {word} ".join(parts) if len(parts) > 1 else f"{word} {parts[0]}"
 
 
-def _shape(node: Node) -> object:
-    """Equal for two patterns that differ only in their names."""
-    if node.operands is None:
-        return node.word if node.is_constant() else ""
-    return (node.word, [_shape(operand) for operand in node.operands])
+def _number(value: int) -> str:
+    return hex(value) if value > 64 else str(value)
 
 
 class _Matcher:
-    """Writes the nested tests and the result of one rule, for one order of its operands."""
+    """Writes the tests and the result of one rule, for one order of its operands."""
 
-    def __init__(self, rule: Rule, counter: itertools.count[int]) -> None:
-        self.rule = rule
-        self.counter = counter
+    def __init__(self, typed: TypedRule, match: tuple[Instruction, ...]) -> None:
+        self.typed = typed
+        self.match = match
+        self.defined = definitions(match)
+        self.constants = typed.constants()
+        self.values = {s.name: s.value for inst in match for s in inst.sources if s.value}
         self.lines: list[str] = []
-        self.indent = "    "
-        self.names: dict[str, str] = {}
-        self.constants: set[str] = set()
-        self.translator = Translator(self.names, self.constants, rule.line)
+        self.variables: dict[str, str] = {}
+        self.late: list[str] = []  # tests that cost a call
+        # The result may merge classes that the match must test one by one.
+        self.class_of = infer(match, (), opcodes.signature).class_of
+        # The classes whose width needs no test.
+        self.sure = {
+            id(self.class_of[operand.name])
+            for inst in match
+            for operand, slot in zip(
+                inst.operands, slots(inst, opcodes.signature(inst)), strict=True
+            )
+            if slot.isdigit()
+        }
 
-    def write(self, pattern: Node) -> list[str]:
-        if pattern.width:
-            self._test(f"width == {pattern.width}")
-        for index, operand in enumerate(pattern.operands or []):
-            self._match(operand, f"x{index}")
-        if self.rule.guard:
-            self._test(self.translator.translate(self.rule.guard))
-        result = self._build(self.rule.apply, "width")
-        return [*self.lines, f"{self.indent}return {result}"]
+    def steps(self, counter: str) -> list[str]:
+        rule = self.typed.rule
+        conditions = dict.fromkeys(self.typed.conditions + rule.guard)
+        units = [each for each in conditions if each.word in ("vector", "scalar")]
+        self._test_width(ROOT, "width")
+        for unit in units:
+            self._test(to_python(unit, {}))
+        self._match_sources(self.match[-1], "srcs", "")
+        guards = [to_python(each, self.variables) for each in conditions if each not in units]
+        for test in self.late + guards:
+            self._test(test)
+        self.lines += [f"# {rule.name}", *filter(None, [counter])]
+        self._build()
+        return self.lines
 
     def _test(self, condition: str) -> None:
-        self.lines.append(f"{self.indent}if {condition}:")
-        self.indent += "    "
+        self.lines.append(f"if {condition}:")
 
-    def _assign(self, value: str) -> str:
-        variable = f"t{next(self.counter)}"
-        self.lines.append(f"{self.indent}{variable} = {value}")
-        return variable
+    def _test_width(self, name: str, width: str) -> None:
+        type, key = self.typed.typing.class_of[name].type, id(self.class_of[name])
+        if type and key not in self.sure:
+            self.sure.add(key)
+            self._test(f"{width} == {type[1:]}")
 
-    def _match(self, node: Node, variable: str) -> None:
-        name = node.word.lstrip("#")
-        if node.label:
-            self.names[node.label] = variable
-        if node.operands is not None:
-            op = _generic(node, self.rule.line)
-            tests = [f"isinstance({variable}, Temp)", f"{variable}.inst.op is g.{op.name.upper()}"]
-            tests += [f"{variable}.width == {node.width}"] * bool(node.width)
-            tests += [f"b.once({variable})"] * node.once
-            self._test(" and ".join(tests))
-            for index, operand in enumerate(node.operands):
-                self._match(operand, self._assign(f"{variable}.inst.srcs[{index}]"))
-        elif name in self.names:
-            self._test(f"{variable} is {self.names[name]}")
-        elif node.word[0] == "#":
-            self._test(f"isinstance({variable}, Imm)")
-            self.names[name] = variable
-            self.constants.add(name)
-        elif node.is_constant():
-            bits = f"{name} & r.ones({variable}.width)" if name[0] == "-" else name
-            self._test(f"isinstance({variable}, Imm) and {variable}.bits == {bits}")
+    def _match_sources(self, inst: Instruction, srcs: str, path: str) -> None:
+        separator = ""
+        if inst.opcode == opcodes.TUPLE:
+            self._test(f"len({srcs}) == {len(inst.sources)}")
+            separator = "_"
+        for index, src in enumerate(inst.sources):
+            place = f"{path}{index}{separator}"
+            self.lines.append(f"x{place} = {srcs}[{index}]")
+            self._match(src.name, place)
+
+    def _match(self, name: str, place: str) -> None:
+        x = f"x{place}"
+        known = self.variables.get(name)
+        if known and name in self.constants:  # equal constants need not be one object
+            self._test(f"isinstance({x}, Imm) and {x}.bits == {known}.bits")
+        elif known:
+            self._test(f"{x} is {known}")
         else:
-            self.names[name] = variable
+            self.variables[name] = x
+            self._test_width(name, f"{x}.width")
+            if name in self.constants:
+                self._test(f"isinstance({x}, Imm)")
+            if (value := literal(self.values.get(name))) is not None:
+                self._test(f"{x}.bits == {self._wrapped(value, name)}")
+            if name in self.defined:
+                self._match_instruction(self.defined[name], name, place)
 
-    def _build(self, node: Node, width: str) -> str:
-        """Python for the node's value. `width` gives its width, or is empty if unknown."""
-        if node.operands is None:
-            if not node.is_constant():
-                if node.word not in self.names:
-                    raise InputError(f"'{node.word}' is not matched", self.rule.line)
-                return self.names[node.word]
-            if not (node.width or width):
-                raise InputError(f"the width of {node.word} is unknown", self.rule.line)
-            bits = self.translator.translate(node.word.strip("[]"))
-            return f"b.const({bits}, {node.width or width})"
-        if node.word.startswith(("v_", "s_")):
-            operands = ", ".join(self._build(operand, "32") for operand in node.operands)
-            mods = dict(option.split("=") for option in node.options)
-            written = ", ".join(f'"{name}": {int(value, 0)}' for name, value in mods.items())
-            value = f'b.machine("{node.word}", [{operands}]' + f", {{{written}}}" * bool(mods) + ")"
-        else:
-            value = self._build_generic(node, node.operands, width)
-        if node.label:
-            value = self.names[node.label] = self._assign(value)
-        return value
+    def _wrapped(self, value: int, name: str) -> str:
+        bits = {value % (1 << widths[name]) for widths in self.typed.instances}
+        return _number(*bits) if len(bits) == 1 else f"{value} & r.ones({self._width(name)})"
 
-    def _build_generic(self, node: Node, operands: list[Node], width: str) -> str:
-        op = _generic(node, self.rule.line)
-        *takes, gives = _signature(op)
-        shared = width if gives == "T" else ""
-        built = [""] * len(operands)
-        for index in sorted(range(len(operands)), key=lambda index: operands[index].is_constant()):
-            value = self._build(operands[index], shared if takes[index] == "T" else takes[index])
-            built[index] = value if value.isidentifier() else self._assign(value)
-            if takes[index] == "T" and not shared:
-                shared = f"{built[index]}.width"
-        flags = [f"g.{name.upper()}" for name in node.options if name in FLAG_NAMES]
-        flags += ["flags & g.FAST_MATH"] * g.is_float_arithmetic(op)
-        return f"b.make(g.{op.name.upper()}, [{', '.join(built)}], {' | '.join(flags) or 0})"
+    def _match_instruction(self, inst: Instruction, name: str, place: str) -> None:
+        x, i = f"x{place}", f"i{place}"
+        self.lines.append(f"{i} = {x}.inst if isinstance({x}, Temp) else NO_INST")
+        self._test(f"{i}.op is g.{inst.opcode.upper()}")
+        if inst.opcode == opcodes.SPLIT:
+            self._test(f"len({i}.results) == {len(inst.results)}")
+            for index, result in enumerate(inst.results):
+                if result.name == name:
+                    self._test(f"{i}.results[{index}] is {x}")
+                else:
+                    self.variables[result.name] = f"{i}.results[{index}]"
+        self.late += [f"b.once({x})"] * inst.once
+        self._match_sources(inst, f"{i}.srcs", place)
+
+    def _width(self, name: str) -> str:
+        group = self.typed.typing.class_of[name]
+        if group.type:
+            return group.type[1:]
+        if group is self.typed.typing.class_of[ROOT]:
+            return "width"
+        return next(
+            f"{self.variables[m.name]}.width" for m in group.members if m.name in self.variables
+        )
+
+    def _build(self) -> None:
+        rule = self.typed.rule
+        *steps, last = rule.apply
+        for index, inst in enumerate(steps):
+            names = [f"t{index}" + f"_{at}" * bool(at) for at in range(len(inst.results))]
+            value = self._value(inst)
+            if len(names) == 1:
+                self.lines.append(f"{names[0]} = {value}")
+            else:
+                self.lines.append(f"results = {value}")
+                self.lines += [f"{name} = results[{at}]" for at, name in enumerate(names)]
+            self.variables.update(zip((result.name for result in inst.results), names, strict=True))
+        # Once selected, a half is the dword that holds it.
+        is_free = last.opcode == g.LO16.name and rule.stage == SELECT
+        self.lines.append(
+            f"return {self._source(last.sources[0]) if is_free else self._value(last)}"
+        )
+
+    def _source(self, operand: Operand) -> str:
+        if operand.name in self.variables:
+            return self.variables[operand.name]
+        apply = self.typed.rule.apply
+        value = next(
+            s.value for i in apply for s in i.sources if s.name == operand.name and s.value
+        )
+        return f"b.const({to_python(value, self.variables)}, {self._width(operand.name)})"
+
+    def _value(self, inst: Instruction) -> str:
+        sources = ", ".join(map(self._source, inst.sources))
+        if inst.opcode == REPLACE:
+            return sources
+        if inst.opcode == opcodes.TUPLE:
+            return f"b.join([{sources}])"
+        if inst.opcode == opcodes.SPLIT:
+            return f"b.split({sources})"
+        if opcodes.is_machine(inst.opcode):
+            mods = ", ".join(f'"{name}": {value}' for name, value in inst.modifiers)
+            call = f'b.machine("{inst.opcode}", [{sources}]' + f", {{{mods}}}" * bool(mods) + ")"
+            return call if len(inst.results) == 1 else f"r.results({call})"
+        flags = [f"g.{name.upper()}" for name in inst.flags]
+        flags += ["flags & g.CONTRACT"] * g.is_float_arithmetic(opcodes.GENERIC[inst.opcode])
+        return f"b.make(g.{inst.opcode.upper()}, [{sources}], {' | '.join(flags) or 0})"
 
 
 def built_in_matchers() -> dict[Path, str]:
     """What each stage's `matchers.py` should hold."""
-    sources = sorted(Path(__file__).parents[1].glob("*/*.rules"))
     return {
-        path.with_name("matchers.py"): generate(path.read_text("utf-8"), path.name)
-        for path in sources
+        path.with_name("matchers.py"): generate(
+            [check_rule(rule) for rule in read_rules(str(path))], path.name
+        )
+        for path in BUILT_IN.values()
     }
 
 

@@ -7,7 +7,7 @@ from wavesmith.ir.evaluate import maximum, ones, significant_bits
 from wavesmith.ir.op import Op
 from wavesmith.ir.operands import Imm, Source
 
-__all__ = ["Rewriter", "is_low_ones", "is_scalar", "maximum", "ones", "significant_bits"]
+__all__ = ["maximum", "ones", "significant_bits"]  # handed on to the matchers
 
 
 class Rewriter:
@@ -27,6 +27,12 @@ class Rewriter:
     ) -> Source:
         raise NotImplementedError
 
+    def join(self, dwords: list[Source]) -> Source:
+        raise NotImplementedError
+
+    def split(self, value: Source) -> list[Source]:
+        raise NotImplementedError
+
     def has(self, name: str) -> bool:
         """Whether the target has this feature or instruction."""
         raise NotImplementedError
@@ -41,7 +47,17 @@ class Rewriter:
 
 
 def is_low_ones(bits: int) -> bool:
-    return bits & bits + 1 == 0
+    return bits >= 0 and bits & bits + 1 == 0
+
+
+def is_power_of_two(bits: int) -> bool:
+    return bits > 0 and bits & bits - 1 == 0
+
+
+def results(first: Source) -> list[Temp]:
+    """All the results of the machine instruction that made this one."""
+    assert isinstance(first, Temp)
+    return first.inst.results
 
 
 def is_scalar(source: Source) -> bool:

@@ -69,7 +69,11 @@ def _replace(b: Selector, inst: Inst) -> bool:
         return False
     result = inst.results[0]
     b.vector = result.bank == VECTOR
-    value: Source | None = matchers.rewrite(op, b, result.width, inst.srcs, inst.flags)
+    custom = b.function.matchers.get("select")
+    if custom is None:
+        value: Source | None = matchers.rewrite(op, b, result.width, inst.srcs, inst.flags)
+    else:
+        value = custom(op, b, result.width, inst.srcs, inst.flags)
     if value is None:
         value = select_sequence(b, inst)
     if value is None:

@@ -1,0 +1,1 @@
+"""LLVM's GlobalISel combine rules: importing them from TableGen, and proving them."""

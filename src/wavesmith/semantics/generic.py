@@ -1,0 +1,104 @@
+"""What the generic opcodes of `ir.generic` compute. A condition is a `Bit`.
+
+`widen` is not here, since it is not a function: its high half is anything.
+"""
+
+from __future__ import annotations
+
+from wavesmith.ir import generic as g
+from wavesmith.semantics import bits, floats
+from wavesmith.semantics.algebra import Algebra, Bit, Bits
+from wavesmith.semantics.definition import Function
+
+
+def _select(m: Algebra, condition: Bit, yes: Bits, no: Bits) -> Bits:
+    return m.select(condition, yes, no)
+
+
+def select_condition(m: Algebra, condition: Bit, yes: Bit, no: Bit) -> Bit:
+    return condition & yes | ~condition & no
+
+
+def _funnel(m: Algebra, high: Bits, low: Bits, amount: Bits) -> Bits:
+    return bits.half(m, bits.shift_right(m, bits.join(m, low, high), amount & 31), 0)
+
+
+def _count_zeros(order: range) -> Function:
+    """How many bits, taken in this order, come before the first one; -1 if there is none."""
+
+    def count(m: Algebra, x: Bits) -> Bits:
+        result = m.const(-1, 32)
+        for passed, at in reversed(list(enumerate(order))):
+            result = m.select(x & 1 << at != 0, passed, result)
+        return result
+
+    return count
+
+
+def _flushed(m: Algebra, x: Bits) -> Bits:
+    return floats.flush(m, x) if m.mode.flushes_input[m.width(x)] else x
+
+
+def _arithmetic(function: Function) -> Function:
+    """Where the kernel flushes denormals, it does so on the way in and on the way out."""
+    return lambda m, *xs: _flushed(m, function(m, *(_flushed(m, x) for x in xs)))
+
+
+def _compare(m: Algebra, a: Bits, b: Bits, outcomes: Bits) -> Bit:
+    a, b = _flushed(m, a), _flushed(m, b)
+    outcome = m.select(m.fless(b, a), g.GREATER, m.const(g.UNORDERED, 32))
+    outcome = m.select(m.fless(a, b), g.LESS, m.select(m.fequal(a, b), g.EQUAL, outcome))
+    return outcomes & outcome != 0
+
+
+def _packed(function: Function) -> Function:
+    def packed(m: Algebra, *xs: Bits) -> Bits:
+        return bits.join(m, *(function(m, *(bits.half(m, x, high) for x in xs)) for high in (0, 1)))
+
+    return packed
+
+
+_SIGNED, _UNSIGNED = bits.comparisons(True), bits.comparisons(False)
+_ROUNDED = {
+    "fadd": _arithmetic(lambda m, a, b: m.fadd(a, b)),
+    "fmul": _arithmetic(lambda m, a, b: m.fmul(a, b)),
+    "fma": _arithmetic(lambda m, a, b, c: m.fma(a, b, c)),
+}
+
+FUNCTIONS: dict[str, Function] = {
+    "add": lambda m, a, b: a + b,
+    "sub": lambda m, a, b: a - b,
+    "mul": lambda m, a, b: a * b,
+    "umulh": bits.multiply_high(False),
+    "smulh": bits.multiply_high(True),
+    "umulw": lambda m, a, b: bits.multiply_wide(m, a, b, False),
+    "smulw": lambda m, a, b: bits.multiply_wide(m, a, b, True),
+    **{name: bits.LOGIC[name] for name in ("and", "or", "xor")},
+    "shl": bits.shift_left,
+    "lshr": bits.shift_right,
+    "ashr": bits.shift_right_signed,
+    "fshr": _funnel,
+    **dict(zip(("smin", "smax"), bits.extremes(True), strict=True)),
+    **dict(zip(("umin", "umax"), bits.extremes(False), strict=True)),
+    "popcount": lambda m, x: m.count_ones(x),
+    "clz": _count_zeros(range(31, -1, -1)),
+    "ctz": _count_zeros(range(32)),
+    "reverse": lambda m, x: sum((x >> at & 1) << 31 - at for at in range(32)),
+    **{name: _UNSIGNED[name] for name in ("eq", "ne")},
+    **{f"u{name}": _UNSIGNED[name] for name in ("lt", "le")},
+    **{f"s{name}": _SIGNED[name] for name in ("lt", "le")},
+    "select": _select,
+    **dict.fromkeys(("pack", "pack16"), bits.join),
+    **dict.fromkeys(("lo", "lo16"), lambda m, x: bits.half(m, x, 0)),
+    **dict.fromkeys(("hi", "hi16"), lambda m, x: bits.half(m, x, 1)),
+    **_ROUNDED,
+    **{f"pk_{name}": _packed(function) for name, function in _ROUNDED.items()},
+    "fmin": _arithmetic(floats.minimum),
+    "fmax": _arithmetic(floats.maximum),
+    "fcmp": _compare,
+    "fpext": _arithmetic(lambda m, x: m.convert(x, 32)),
+    "fptrunc": _arithmetic(lambda m, x: m.convert(x, 16)),
+    "uitofp": lambda m, x: m.from_integer(x, False, 32),
+    "fneg": floats.negate,
+    "fabs": floats.magnitude,
+}
