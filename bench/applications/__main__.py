@@ -28,7 +28,7 @@ LEAST_STEPS = 50_000
 class Verdict:
     entry: Entry
     coverage: float = 0
-    probed: bool = False
+    edited: bool = False
     not_run: str = ""  # the reason
     fault: str = ""
 
@@ -56,7 +56,7 @@ def run_ours(entry: Entry, study: Study, vgprs: int | None) -> Iterator[list]:
 
 
 def judge(entry: Entry, study: Study, code: str, vgprs: int | None) -> Verdict:
-    verdict = Verdict(entry, study.coverage, study.probed, study.obstacle)
+    verdict = Verdict(entry, study.coverage, bool(study.edit), study.obstacle)
     if not study.trials or code == "llc":
         return verdict
     try:
@@ -78,15 +78,15 @@ def examine(options: argparse.Namespace, entries: list[Entry]) -> list[Verdict]:
 
 
 def print_summary(verdicts: list[Verdict], code: str) -> None:
-    print(f"{'':22} kernels    ran  probed  coverage" + "  agree" * (code != "llc"))
+    print(f"{'':22} kernels    ran  edited  coverage" + "  agree" * (code != "llc"))
     groups: dict[str, list[Verdict]] = {}
     for verdict in sorted(verdicts, key=lambda verdict: verdict.entry):
         groups.setdefault(f"{verdict.entry.target}/{verdict.entry.suite}", []).append(verdict)
     for name, members in (groups | {"all": verdicts}).items():
         ran = [verdict for verdict in members if not verdict.not_run]
         coverage = statistics.fmean([verdict.coverage for verdict in ran] or [0])
-        probed, agree = sum(v.probed for v in ran), sum(not v.fault for v in ran)
-        row = f"{name:22} {len(members):7} {len(ran):6} {probed:7} {coverage:9.0%}"
+        edited, agree = sum(v.edited for v in ran), sum(not v.fault for v in ran)
+        row = f"{name:22} {len(members):7} {len(ran):6} {edited:7} {coverage:9.0%}"
         print(row + f" {agree:6}" * (code != "llc"))
 
 

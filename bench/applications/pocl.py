@@ -51,8 +51,8 @@ def _launch_all(entry: Entry, study: Study) -> list[list]:
 
 def run_on_pocl(entry: Entry, study: Study) -> list[list]:
     """The arguments after each trial. PoCL gets a process of its own, since it may crash."""
-    if study.probed:
-        raise ToolError("the source has no probes")
+    if study.edit:
+        raise ToolError("the IR was edited")
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         try:
             return pool.submit(_launch_all, entry, study).result()

@@ -11,13 +11,14 @@ import random
 import re
 import time
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from bench import llvm
 from bench.applications import inputs
 from bench.applications.builders import find_builders
+from bench.applications.edits import add_probes, shorten_loops
 from bench.applications.inputs import Plan
-from bench.applications.probe import add_probes
 from bench.applications.results import Writes, count_written, differences, writes_of
 from bench.applications.signature import Parameter, read_signature, vector_layout
 from bench.applications.trial import Study, Trial, emulate
@@ -36,7 +37,7 @@ FEW_BYTES = 64  # written
 NOISY_RUNS = 2
 NOISE_SCALE = 0.25  # of the tolerance
 MOST_UNSTABLE = 0.2  # of the results
-PAST_THE_END = re.compile(r"offset \d+ of argument|outside every buffer")
+PAST_THE_END = re.compile(r"offset \d+ of argument")
 FLOAT_TYPE = re.compile(r"\b(half|float|double) %")
 
 
@@ -90,15 +91,31 @@ class _Search:
             result = self.run(self.target, plan, after)
         except (ExecutionError, Unsupported) as error:
             self.obstacles.append(describe(error))
+            if PAST_THE_END.search(str(error)) and plan.buffer_bytes < inputs.BUFFER_BYTES[1]:
+                return self.attempt(replace(plan, buffer_bytes=inputs.BUFFER_BYTES[1]))
             return None
         if not (writes := writes_of(self.signature, before, after)):
             self.obstacles.append("writes nothing")
             return None
         return _Candidate(plan, result.addresses, writes, result.instructions)
 
+    def helpful_edit(self) -> Callable[[str], str] | None:
+        plan = inputs.first_plans(self.signature)[0]
+        for shape in inputs.group_shapes(self.signature):
+            if self.attempt(replace(plan, group=shape)):
+                break
+            if self.obstacles[-1] == "writes nothing":
+                return add_probes
+            if "max_steps" in self.obstacles[-1]:
+                return shorten_loops
+        return None
+
     def explore(self) -> list[_Candidate]:
         rng, start = random.Random(0), time.process_time()
         firsts, found = inputs.first_plans(self.signature), []
+        firsts += [
+            replace(firsts[0], group=shape) for shape in inputs.group_shapes(self.signature)[1:]
+        ]
         covered: set[int] = set()
         for index in range(self.budget.tries * 4):
             patience = 1 if found else 4
@@ -111,10 +128,7 @@ class _Search:
                 best = sorted(found, key=lambda candidate: candidate.gain(set()))[-2:]
                 parent = rng.choice([candidate.plan for candidate in best] or firsts)
                 plan = inputs.mutate(self.signature, parent, rng)
-            candidate = self.attempt(plan)
-            if not (candidate or found) and PAST_THE_END.search(self.obstacles[-1]):
-                candidate = self.attempt(replace(plan, buffer_bytes=inputs.BUFFER_BYTES[1]))
-            if candidate:
+            if candidate := self.attempt(plan):
                 found.append(candidate)
                 covered |= candidate.addresses
             if len(covered) >= ENOUGH_COVERAGE * self.size and len(found) >= ENOUGH_CANDIDATES:
@@ -197,15 +211,11 @@ def study_kernel(entries: list[Entry], budget: Budget) -> Study:
     study, floats = Study(signature, find_builders(first)), bool(FLOAT_TYPE.search(first.text()))
     objects = {entry.target: entry.baseline_object().read_bytes() for entry in entries}
     search = _Search(study, objects, budget, floats)
-    silent = not search.attempt(inputs.first_plans(signature)[0])
-    if (
-        silent
-        and search.obstacles == ["writes nothing"]
-        and not floats
-        and add_probes(first.text())
-    ):
-        study.probed = True
-        signature.parameters.append(Parameter("buffer", "probe", vector_layout("u4"), used=True))
+    edit = None if floats else search.helpful_edit()
+    if edit and edit(first.text()) != first.text():
+        study.edit = edit
+        if edit is add_probes:
+            signature.parameters.append(Parameter("buffer", "probe", vector_layout("u4"), True))
         objects = {e.target: llvm.compile_ir(study.source(e), e.target) for e in entries}
         search = _Search(study, objects, budget, floats)
     search.finish()

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from bench.applications.inputs import Plan, make_arguments
-from bench.applications.probe import add_probes
 from bench.applications.results import Writes, differences
 from bench.applications.signature import Signature
 from bench.corpus import Entry
@@ -33,13 +32,13 @@ class Study:
 
     signature: Signature
     builders: dict[int, Callable]
-    probed: bool = False
+    edit: Callable[[str], str] | None = None  # of the IR
     trials: list[Trial] = field(default_factory=list)
     coverage: float = 0  # the share of llc's instructions that the trials execute
     obstacle: str = ""  # why there is no trial
 
     def source(self, entry: Entry) -> str:
-        return add_probes(entry.text()) if self.probed else entry.text()
+        return self.edit(entry.text()) if self.edit else entry.text()
 
     def arguments(self, plan: Plan) -> list:
         return make_arguments(self.signature, plan, self.builders)

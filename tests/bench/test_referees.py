@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from bench import corpus, llvm
-from bench.applications.probe import add_probes
+from bench.applications.edits import add_probes, shorten_loops
 from bench.applications.results import differences
 from bench.applications.search import Budget, study_kernel
 from bench.applications.signature import struct_layout, vector_layout
@@ -65,7 +65,7 @@ def verdict(study, entry, text):
 @pytest.mark.parametrize("body, probed", [(PLAIN, False), (HASH, True)], ids=["plain", "hash"])
 def test_a_wrong_constant_is_seen(tmp_path, body, probed):
     entries, study = study_of(tmp_path, body)
-    assert study.probed == probed
+    assert (study.edit is add_probes) == probed
     text = study.source(entries[0])
     assert verdict(study, entries[0], text) is None
     assert "wrong result" in verdict(study, entries[0], text.replace("12345", "12347"))
@@ -88,7 +88,14 @@ def test_a_kernel_that_writes_garbage_is_no_referee(tmp_path):
 
 
 def test_a_short_computation_gets_no_probe():
-    assert add_probes(KERNEL.format(body="  %same = icmp eq i32 %x0, %n")) is None
+    text = KERNEL.format(body="  %same = icmp eq i32 %x0, %n")
+    assert add_probes(text) == text
+
+
+def test_only_a_loops_bound_is_shortened():
+    text = "  %a = icmp eq i32 %i, 4096\n  %b = icmp eq i32 %j, 4096\n"
+    text += "  br i1 %b, label %end, label %loop, !llvm.loop !3\n"
+    assert shorten_loops(text) == text.replace("%j, 4096", "%j, 24")
 
 
 def test_struct_layout():

@@ -1,9 +1,9 @@
-"""Make a kernel that only compares its results also write them.
+"""Small changes to the IR of a kernel that would otherwise show nothing. Both compilers get them.
 
-A password cracker stores nothing unless a hash matches, so wrong code would go unseen. Each
-equality test at the end of a long computation here adds a checksum of its operands to the
+A password cracker stores nothing unless a hash matches, so wrong code would go unseen. With
+probes, each equality test at the end of a long computation adds a checksum of its operands to the
 work-item's word in a new last parameter. It then passes half the time, so that the code behind
-an early exit runs too. Both compilers get the changed IR.
+an early exit runs too. Other hashes are slow by design, and get fewer rounds.
 """
 
 import re
@@ -11,6 +11,9 @@ import re
 from bench.applications.signature import KERNEL
 
 LONG_CHAIN = 40  # instructions
+MANY_ROUNDS, FEW_ROUNDS = 1000, 24
+LATCH = re.compile(r"br i1 (%[\w.]+),.*!llvm\.loop")
+BOUND = re.compile(r"^(  (%[\w.]+) = icmp .* i32 %[\w.]+, )(\d+)$", re.M)
 DEFINITION = re.compile(r"  (%[\w.]+) = (.*)")
 NAME = re.compile(r"%[\w.]+")
 EQUALITY = re.compile(r"icmp (?:samesign )?(eq|ne) (i32|i64|<\d+ x i32>) (\S+), (\S+)$")
@@ -51,13 +54,16 @@ class _Prober:
         self.emit(f"atomicrmw add ptr addrspace(1) {slot}, i32 {checksum} {scope}")
         return checksum
 
-    def visit(self, line: str) -> None:
-        if definition := DEFINITION.match(line):
-            name, operation = definition.groups()
+    def measure(self, text: str) -> None:
+        for name, operation in DEFINITION.findall(text):
             operands = NAME.findall(operation)
             self.depths[name] = 1 + max((self.depths.get(x, 0) for x in operands), default=0)
             if operation.startswith("or "):
                 self.unions[name] = operands
+
+    def visit(self, line: str) -> None:
+        if definition := DEFINITION.match(line):
+            name, operation = definition.groups()
             if (test := EQUALITY.match(operation)) and test[4] != "0":
                 predicate, type, left, right = test.groups()
                 if terms := self.terms(left) + self.terms(right):
@@ -68,16 +74,27 @@ class _Prober:
         self.lines.append(line)
 
 
-def add_probes(text: str) -> str | None:
-    """The changed IR, or None if the kernel makes no such test."""
+def add_probes(text: str) -> str:
     kernel = KERNEL.search(text)
     end = text.index("\n}", kernel.end())
     lines = text[kernel.end() : end].split("\n")
     prober = _Prober()
+    for _ in range(3):  # a block may be written before those that it follows
+        prober.measure("\n".join(lines))
     for line in lines:
         prober.visit(line)
     if len(prober.lines) == len(lines):
-        return None
+        return text
     rest = re.sub(r" !kernel_arg_\w+ !\d+", "", text[kernel.end(2) : kernel.end()])
     head = f"{text[: kernel.end(2)]}, ptr addrspace(1) %probe{rest}"
     return head + "\n".join(prober.lines) + text[end:]
+
+
+def shorten_loops(text: str) -> str:
+    latches = set(LATCH.findall(text))
+
+    def shortened(bound: re.Match) -> str:
+        is_long = bound[2] in latches and int(bound[3]) >= MANY_ROUNDS
+        return f"{bound[1]}{FEW_ROUNDS}" if is_long else bound[0]
+
+    return BOUND.sub(shortened, text)
