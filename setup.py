@@ -5,20 +5,38 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from setuptools import setup
+from setuptools.command.build_ext import build_ext
 
 PACKAGE = Path("src/wavesmith")
 COMPILED = """ir isa reader combine lower flow uniformity memory select schedule regalloc finish
     waits hazards pipeline assembler codeobject checker rules/runtime.py""".split()
-# Their classes are extended or changed by interpreted code, or they spend their time in libraries.
-INTERPRETED = (
-    """codeobject/reader.py checker/inputs.py checker/report.py checker/allow.py""".split()
-)
+# These hold public classes and functions, which should behave as ordinary Python ones.
+INTERPRETED = "codeobject/reader.py checker/inputs.py checker/report.py checker/allow.py".split()
 
 
-def has_c_compiler() -> bool:
+class BuildInParallel(build_ext):
+    """Nearly all the C files belong to one library, which setuptools would compile one by one."""
+
+    def build_extensions(self):
+        compile_files = self.compiler.compile
+
+        def compile_each(sources, **options):
+            with ThreadPoolExecutor(os.cpu_count()) as pool:
+                objects = pool.map(lambda source: compile_files([source], **options), sources)
+                return [path for paths in objects for path in paths]
+
+        if self.compiler.compiler_type == "unix":
+            self.compiler.compile = compile_each
+        super().build_extensions()
+
+
+def has_c_compiler():
+    if sys.platform == "win32":
+        return False
     compiler = os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc"
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "probe.c").write_text("#include <Python.h>\n")
@@ -29,7 +47,7 @@ def has_c_compiler() -> bool:
             return False
 
 
-def extensions() -> list:
+def extensions():
     building = any(command.startswith(("bdist", "build")) for command in sys.argv[1:])
     if not building or os.environ.get("WAVESMITH_PURE") == "1" or not has_c_compiler():
         return []
@@ -45,4 +63,4 @@ def extensions() -> list:
     )
 
 
-setup(ext_modules=extensions(), options={"build_ext": {"parallel": True}})
+setup(ext_modules=extensions(), cmdclass={"build_ext": BuildInParallel})

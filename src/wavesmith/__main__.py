@@ -2,6 +2,6 @@
 
 import sys
 
-from wavesmith.cli.main import main
+from wavesmith.cli.main import script
 
-sys.exit(main())
+sys.exit(script())

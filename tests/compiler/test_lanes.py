@@ -2,7 +2,9 @@
 
 import numpy as np
 import pytest
-from support.ir import TARGETS, apply, build, launch, mapping
+from support.ir import TARGETS, apply, build, count, launch, mapping
+
+import wavesmith
 
 LANES = np.arange(64, dtype=np.int32)
 WAVE = {"gfx942": 64, "gfx1100": 32}
@@ -59,3 +61,30 @@ def test_an_accumulator_that_is_still_needed_is_not_overwritten(target, halves, 
     out = np.zeros(64 * floats, np.float32)
     launch(build(mapping(body, h, f), target), np.repeat(np.float16([1, 2]), 64 * halves), out)
     assert (out == 33 * 49).all()
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_a_dpp_move_folds_into_its_only_reader(target):
+    text = mapping(
+        """  %m = call i32 @llvm.amdgcn.update.dpp(i32 0, i32 %x, i32 273, i32 15, i32 15, i1 true)
+  %r = sub i32 %y, %m"""
+    )
+    assert (
+        apply(text, target, LANES, 5 * LANES) == 5 * LANES - (LANES - 1) * (LANES % 16 > 0)
+    ).all()
+    assert count(build(text, target), "v_mov_b32_dpp") == 0
+
+
+def test_a_dpp_control_that_the_target_lacks_is_refused():
+    body = "%r = call i32 @llvm.amdgcn.update.dpp(i32 0, i32 %x, i32 322, i32 15, i32 15, i1 false)"
+    with pytest.raises(wavesmith.Unsupported, match="line 11: .*no DPP control 0x142"):
+        build(mapping(body), "gfx1100")
+
+
+def test_floats_of_8_bits_go_there_and_back():
+    body = """  %packed = call i32 @llvm.amdgcn.cvt.pk.fp8.f32(float %x, float %y, i32 0, i1 true)
+  %one = call float @llvm.amdgcn.cvt.f32.fp8(i32 %packed, i32 2)
+  %pair = call <2 x float> @llvm.amdgcn.cvt.pk.f32.fp8(i32 %packed, i1 true)
+  %other = extractelement <2 x float> %pair, i32 1
+  %r = fsub float %one, %other"""
+    assert apply(mapping(body, "float"), "gfx942", np.float32([1.51]), np.float32([-3]))[0] == 4.5

@@ -105,3 +105,14 @@ done:
     out = np.zeros(64, np.uint32)
     launch(code, np.zeros(128, np.uint32), out)
     assert count(code, "s_setpc") == 1 and (out == 9).all()
+
+
+def test_an_inlined_callee_keeps_the_registers_that_a_real_one_would(target):
+    top = """define void @f() {
+  call void asm sideeffect "v_mov_b32 v40, 1", "~{v40}"()
+  ret void
+}"""
+    body = """  call void asm sideeffect "v_mov_b32 v40, 7", "~{v40}"()
+  call void @f()
+  %r = call i32 asm sideeffect "v_mov_b32 $0, v40", "=v,~{v40}"()"""
+    assert (apply(mapping(body, top=top), target, LANES) == 7).all()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import os
 import sys
 
@@ -87,6 +88,8 @@ def _output_for(file: str, folder: str | None, filetype: str | None) -> str:
 def _compile(job: Job) -> str:
     """Gives the error, if there is one."""
     files, output, args = job
+    if len(args.files) > 1:
+        gc.collect()  # what the last file left
     options = Options()
     options.target = args.target
     options.fp_contract = args.fp_contract

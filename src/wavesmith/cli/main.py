@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import importlib
 import os
 import sys
 
 from wavesmith.errors import Error
+
+_HELP_COLUMNS = 100
 
 COMMANDS = {
     "compile": "compile LLVM IR or assembly to a code object",
@@ -21,12 +24,28 @@ COMMANDS = {
 }
 
 
+def _formatter(prog: str) -> argparse.HelpFormatter:
+    """To ask the terminal's width, argparse would import a tenth of our start-up time."""
+    return argparse.HelpFormatter(prog, width=_HELP_COLUMNS)
+
+
+def script() -> int:
+    """As a process of its own, which need not free its objects one by one before it exits."""
+    if sys.argv[1:2] == ["compile"]:
+        gc.set_threshold(0)
+    status = main()
+    gc.freeze()
+    return status
+
+
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
-    parser = argparse.ArgumentParser(prog="wavesmith")
+    parser = argparse.ArgumentParser(prog="wavesmith", formatter_class=_formatter)
     commands = parser.add_subparsers(dest="command", required=True)
     for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary)
+        command = commands.add_parser(
+            name, help=summary, description=summary, formatter_class=_formatter
+        )
         if argv[:1] == [name]:
             module = importlib.import_module(f"wavesmith.cli.{name}")
             module.configure(command)

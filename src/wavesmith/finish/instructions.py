@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from wavesmith.errors import Unsupported
 from wavesmith.finish.inline_assembly import expand_inline_assembly
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import NO_TEMPS, Function, Inst
@@ -17,6 +18,7 @@ from wavesmith.isa.constants import is_inline
 from wavesmith.isa.forms import shrink
 from wavesmith.isa.table import Table, opcodes
 from wavesmith.isa.target import Target
+from wavesmith.isa.validate import validate
 from wavesmith.select.inputs import LAUNCH
 
 _WIDE_MOVES: Final = {"s_mov_b32": "s_mov_b64", "v_mov_b32_e32": "v_mov_b64_e32"}
@@ -29,6 +31,9 @@ def finish_instructions(function: Function, target: Target) -> None:
         for inst in block.insts:
             inst.results = NO_TEMPS
             op = inst.op
+            if inst.mods and inst.flags & g.CROSS_LANE:  # its modifiers are the input's own
+                for fault in validate(inst, target):
+                    raise Unsupported(fault, inst.line)
             if op.index >= 0 and op.flags & VALU and op.name not in _WIDE_MOVES:
                 insts.append(_shortest(inst, target))
             elif op.name in _WIDE_MOVES:

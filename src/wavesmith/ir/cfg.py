@@ -21,14 +21,17 @@ def end_with_jump(block: Block, line: int = 0) -> None:
     block.insts.append(Inst(g.JUMP, NO_DEFS, [], line=line))
 
 
-def split_edge(source: Block, target: Block) -> Block:
-    """A new, empty block on the edge. The caller puts it in the function."""
+def split_edge(source: Block, target: Block, place: int = 0) -> Block:
+    """A new, empty block on the edge. The caller puts it in the function.
+
+    `place` is where to start looking among the target's predecessors.
+    """
     middle = Block("")
     end_with_jump(middle)
     middle.preds = [source]
     middle.succs = [target]
     source.succs[source.succs.index(target)] = middle
-    target.preds[target.preds.index(source)] = middle
+    target.preds[target.preds.index(source, place)] = middle
     return middle
 
 
@@ -66,23 +69,72 @@ def common_dominator(a: Block, b: Block) -> Block:
     return a
 
 
+class Tree:
+    """Nodes are numbered after their parents, from the root at 0.
+
+    Each has a second link, further up, which makes a climb logarithmic (Myers's skew-binary jumps).
+    """
+
+    def __init__(self, count: int) -> None:
+        self.parents = [0] * count
+        self._jumps = [0] * count
+        self._depths = [0] * count
+
+    def attach(self, node: int, parent: int) -> None:
+        jumps, depths = self._jumps, self._depths
+        above = jumps[parent]
+        is_even = depths[parent] - depths[above] == depths[above] - depths[jumps[above]]
+        self.parents[node] = parent
+        jumps[node] = jumps[above] if is_even else parent
+        depths[node] = depths[parent] + 1
+
+    def meet(self, a: int, b: int) -> int:
+        """Their nearest common ancestor."""
+        while a != b:
+            if a < b:
+                a, b = b, a
+            a = self._jumps[a] if self._jumps[a] >= b else self.parents[a]
+        return a
+
+
 def find_dominators(order: list[Block]) -> None:
-    """Set `idom`, given reverse postorder (Cooper, Harvey and Kennedy)."""
-    entry = order[0]
-    for block in order:
-        block.idom = None
+    """Set `idom`, given reverse postorder. Only a cycle with several entries needs a second pass."""
+    tree = Tree(len(order))
+    order[0].idom = None
+    back_edges: list[tuple[int, int]] = []
+    for block in order[1:]:
+        idom = -1
+        for pred in block.preds:
+            if not _is_among(pred, order):
+                continue
+            if pred.index >= block.index:
+                back_edges.append((pred.index, block.index))
+            else:
+                idom = pred.index if idom < 0 else tree.meet(pred.index, idom)
+        tree.attach(block.index, idom)
+        block.idom = order[idom]
+    if any(tree.meet(latch, header) != header for latch, header in back_edges):
+        _settle_dominators(order)
+
+
+def _is_among(block: Block, order: list[Block]) -> bool:
+    """A block that cannot be reached has a stale index."""
+    return block.index < len(order) and order[block.index] is block
+
+
+def _settle_dominators(order: list[Block]) -> None:
+    """After Cooper, Harvey and Kennedy."""
     changed = True
     while changed:
         changed = False
         for block in order[1:]:
-            idom: Block | None = None
-            # Later predecessors first: on a ladder of exits, each step up is then short.
-            for pred in reversed(block.preds):
-                if pred is entry or pred.idom is not None:
-                    idom = pred if idom is None else common_dominator(pred, idom)
-            if idom is not block.idom:
-                block.idom = idom
-                changed = True
+            idom = block.idom
+            assert idom is not None
+            for pred in block.preds:
+                if _is_among(pred, order):
+                    idom = common_dominator(pred, idom)
+            changed = changed or idom is not block.idom
+            block.idom = idom
 
 
 def dominator_children(order: list[Block]) -> list[list[Block]]:

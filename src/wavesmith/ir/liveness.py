@@ -136,10 +136,10 @@ def tied_source(inst: Inst, result: int) -> int:
 
     A matrix instruction may write elsewhere, but never so as to overlap its accumulator in part.
     """
-    op = inst.op
-    if op.flags & (MFMA | WMMA):
-        return 2 if isinstance(inst.srcs[2], Temp) else -1
-    slots = op.srcs
+    slots = inst.op.srcs
+    if inst.op.flags & (MFMA | WMMA):
+        addend = inst.op.source_index("src2")
+        return addend if isinstance(inst.srcs[addend], Temp) else -1
     for index in range(len(slots) - 1, -1, -1):
         if slots[index].tied == result:
             return index

@@ -19,7 +19,7 @@ from wavesmith.lower.bits import from_dwords, part_widths, to_dwords
 from wavesmith.lower.block_memory import Transfer
 from wavesmith.lower.context import Context, Frame
 from wavesmith.lower.control import FlowBuilder
-from wavesmith.lower.inline_assembly import lower_inline_assembly
+from wavesmith.lower.inline_assembly import lower_inline_assembly, restore_registers, save_registers
 from wavesmith.lower.intrinsics import base_name, lower_intrinsic
 from wavesmith.lower.signatures import mismatch
 from wavesmith.reader import types
@@ -93,9 +93,12 @@ class Lowering(Context):
         frame = Frame(callee)
         for parameter, operand in zip(callee.parameters, s.operands, strict=True):
             self._pass(frame, parameter, operand)
+        frame.clobbered = list(self.frame.clobbered)
+        saved = save_registers(self)
         caller, self.frame = self.frame, frame
         result = self.lower_body()
         self.frame = caller
+        restore_registers(self, saved)
         return result
 
     def _pass(self, frame: Frame, parameter: Parameter, operand: Value) -> None:

@@ -29,6 +29,7 @@ class Frame:
         self.definition = definition
         self.values = [UNSET] * definition.value_count
         self.origins: dict[Value, str] = {}  # see `lower.origins`
+        self.clobbered: list[int] = []  # registers that its assembly, or a caller's, has written
 
 
 class Context:

@@ -48,6 +48,37 @@ def lower_inline_assembly(c: Context, s: Statement) -> list[Source]:
     return parts
 
 
+def save_registers(c: Context) -> list[tuple[int, Source]]:
+    """Before an inlined call. Assembly may leave a value in a register that callees must keep."""
+    saved: list[tuple[int, Source]] = []
+    for reg in c.frame.clobbered:
+        if _is_callee_saved(reg):
+            op = AssemblyOp("", EFFECTS)
+            op.defs = [_whole_register(reg)]
+            saved.append((reg, c.b.emit_machine(op, [], flags=g.PER_LANE).results[0]))
+    return saved
+
+
+def restore_registers(c: Context, saved: list[tuple[int, Source]]) -> None:
+    for reg, value in saved:
+        op = AssemblyOp("", EFFECTS)
+        op.srcs = [_whole_register(reg)]
+        c.b.emit_machine(op, [value])
+
+
+def _is_callee_saved(reg: int) -> bool:
+    """In LLVM's calling convention, every other run of eight."""
+    if reg >= V0:
+        return reg >= A0 + 32 or (V0 + 40 <= reg < A0 and reg // 8 % 2 == 1)
+    return 30 <= reg < 40 or (48 <= reg < VCC and reg // 8 % 2 == 0)
+
+
+def _whole_register(reg: int) -> Slot:
+    slot = Slot("pinned", 1, AGPR if reg >= A0 else VGPR if reg >= V0 else SGPR, "")
+    slot.fixed = reg
+    return slot
+
+
 def _input(c: Context, op: AssemblyOp, word: str, value: Value) -> Source:
     b = c.b
     if word in _CONSTANTS:
@@ -111,6 +142,9 @@ def _add_clobber(c: Context, op: AssemblyOp, word: str) -> None:
         op.flags |= EFFECTS | LOADS | STORES
     elif word.strip("{}") not in _FREE_TO_CLOBBER:
         slot = _pinned(c, word)
+        for reg in range(slot.fixed, slot.fixed + slot.size):
+            if reg not in c.frame.clobbered:
+                c.frame.clobbered.append(reg)
         if not any(other.fixed == slot.fixed for other in op.defs):
             op.defs.append(slot)
             op.flags |= EARLY_CLOBBER

@@ -10,7 +10,7 @@ from wavesmith.ir.operands import Source
 from wavesmith.lower.bits import from_dwords, to_dwords
 from wavesmith.lower.context import Context
 from wavesmith.lower.signatures import mismatch
-from wavesmith.reader.syntax import Statement, Value
+from wavesmith.reader.syntax import UNDEFINED, Statement, Value
 
 # `{}` stands for the width of the first operand. After the name come the modifiers that the
 # intrinsic's last operands give.
@@ -63,6 +63,7 @@ _INSTRUCTIONS: Final = {
     "udot8": "v_dot8_u32_u4 clamp",
 }
 _SIGNED_DOTS: Final = {"sdot4": "v_dot4_i32_iu8", "sdot8": "v_dot8_i32_iu4"}
+_FIRST_WORD: Final = 4  # among SDWA's selectors
 _MATRIX_FLAGS: Final = g.PER_LANE | g.CROSS_LANE
 
 
@@ -128,11 +129,29 @@ def lower_instruction(c: Context, s: Statement, name: str) -> list[Source] | Non
         instruction = "v_" + s.detail.removeprefix("llvm.amdgcn.").replace(".", "_")
         instruction = instruction.replace("_i8", "i8").replace("_xf32", "xf32")
         return _with_modifiers(c, s, instruction, ["cbsz", "abid", "blgp"], _MATRIX_FLAGS)
+    if name.startswith("smfmac.") and len(s.operands) == 6:
+        a, b, addend, indices, cbsz, abid = s.operands
+        mods = {"cbsz": c.number(cbsz), "abid": c.number(abid)}
+        instruction = "v_" + s.detail.removeprefix("llvm.amdgcn.").replace(".", "_")
+        return call_instruction(c, s, instruction, [a, b, indices, addend], mods, _MATRIX_FLAGS)
+    if name.startswith("cvt.") and ("fp8" in name or "bf8" in name):
+        return _convert_8_bit(c, s, "v_" + s.detail.removeprefix("llvm.amdgcn.").replace(".", "_"))
     if name.startswith("wmma."):
         return _wmma(c, s, "v_" + "_".join(s.detail.split(".")[2:6]))
     if name in ("sudot4", "sudot8") and len(s.operands) == 6:
         return _mixed_signs(c, s, _SIGNED_DOTS[name.replace("u", "")], 0)
     return None
+
+
+def _convert_8_bit(c: Context, s: Statement, name: str) -> list[Source]:
+    """The last operand says which byte or word is read or written."""
+    place = c.number(s.operands[-1])
+    if name.endswith("_f32"):
+        op_sel = place << (2 if "_sr_" in name else 3)
+        return call_instruction(c, s, name, s.operands[:-1], {"op_sel": op_sel})
+    unused = Value(UNDEFINED, s.type)
+    mods = {"src0_sel": place + (_FIRST_WORD if "_pk_" in name else 0)}
+    return call_instruction(c, s, name + "_sdwa", [s.operands[0], unused], mods)
 
 
 def _wmma(c: Context, s: Statement, name: str) -> list[Source]:

@@ -32,6 +32,7 @@ _INTEGER_SIGNATURES: Final = {
     **dict.fromkeys(("fshl", "fshr"), "iiii"),
     **dict.fromkeys(("scmp", "ucmp"), "Iii"),
 }
+_TO_INTEGER: Final = {"lrint": "rint", "llrint": "rint", "lround": "round", "llround": "round"}
 _OVERFLOWS: Final = ("uadd", "sadd", "usub", "ssub", "umul", "smul")
 _FLOAT_REDUCTIONS: Final = {
     "fadd": "fadd",
@@ -97,6 +98,11 @@ def lower_intrinsic(c: Context, s: Statement, name: str) -> list[Source]:
         require(s, "TTw")
         mask = resize(c.b, c.get(s.operands[1]), s.operands[1].type.bits, s.type.bits, True)
         return [c.b.binary(g.AND, c.one(s.operands[0]), mask[0])]
+    if name in _TO_INTEGER:
+        require(s, "If")
+        type, bits = s.operands[0].type.element, s.type.element.bits
+        whole = c.floats.apply(_TO_INTEGER[name], [c.get(s.operands[0])], type, s.flags)
+        return [part for x in whole for part in conversions.float_to_int(c.b, x, type, bits, True)]
     if name == "trap":
         require(s, "-")
         c.b.emit_machine(c.b.op("s_trap"), [c.b.const(2)])

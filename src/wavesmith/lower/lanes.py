@@ -17,6 +17,7 @@ SIGNATURES: Final = {
     "writelane": "TTdT",
     "update.dpp": "TTTwwww",
     "mov.dpp": "TTwwww",
+    "mov.dpp8": "TTw",
     "permlane16": "TTTddww",
     "permlanex16": "TTTddww",
     "permlane64": "TT",
@@ -66,6 +67,9 @@ def _move(c: Context, s: Statement, name: str, dwords: list[Source]) -> Source:
         return b.machine("ds_swizzle_b32", dwords, {"offset": c.number(operands[1])}, _FLAGS)
     if name.startswith("ds."):
         return b.machine(f"ds_{name[3:]}_b32", [c.one(operands[0]), dwords[0]], flags=_FLAGS)
+    if name == "mov.dpp8" and b.has("dpp8"):
+        mods = {"dpp8": c.number(operands[1])}
+        return b.machine("v_mov_b32_dpp8", [dwords[0], b.undef()], mods, _FLAGS)
     if not b.has(f"v_{name}_b32"):
         raise c.refuse(f"on {b.target.name}, the intrinsic @{s.detail}")
     if name == "permlane64":

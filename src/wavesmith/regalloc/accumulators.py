@@ -44,6 +44,10 @@ class _Webs:
         self.parents[self.root(b)] = self.root(a)
 
 
+def _addend(inst: Inst) -> int:
+    return inst.op.source_index("src2") if inst.op.flags & MFMA else -1
+
+
 def _passes_on(inst: Inst) -> bool:
     return inst.op is g.PHI or inst.op.flags & MFMA != 0
 
@@ -53,7 +57,7 @@ def _find_webs(kernel: KernelFunction, matrix: list[Inst]) -> list[list[Temp]]:
     phis = [phi for block in kernel.blocks for phi in block.phis if phi.results[0].bank == VECTOR]
     for inst in matrix + phis:
         parts = inst.results[0].parts
-        for src in inst.srcs if inst.op is g.PHI else inst.srcs[2:3]:
+        for src in inst.srcs if inst.op is g.PHI else [inst.srcs[_addend(inst)]]:
             if isinstance(src, Temp):
                 parts = parts + [part for part in src.parts if _passes_on(part.inst)]
         for part in parts:
@@ -71,7 +75,7 @@ def _copy_costs(kernel: KernelFunction, webs: list[list[Temp]]) -> list[int]:
     for block in kernel.blocks:
         for inst in block.insts:
             for index, src in enumerate(inst.srcs):
-                is_addend = inst.op.flags & MFMA != 0 and index == 2
+                is_addend = index == _addend(inst)
                 for part in src.parts if isinstance(src, Temp) else []:
                     if is_addend != (part in number_of):
                         costs[number_of[inst.results[0].parts[0] if is_addend else part]] += (
@@ -127,7 +131,7 @@ def _insert_copies(kernel: KernelFunction, target: Target, block: Block) -> None
         for index, src in enumerate(inst.srcs):
             if isinstance(src, Temp) and src.bank in (VECTOR, ACCUMULATOR):
                 bank = src.bank if inst.op.srcs[index].accepts == AGPR else VECTOR
-                if inst.op.flags & MFMA and index == 2:
+                if index == _addend(inst):
                     bank = inst.results[0].bank
                 inst.srcs[index] = _in_bank(kernel, target, src, bank, insts)
         insts.append(inst)

@@ -9,7 +9,7 @@ from wavesmith.ir.core import VECTOR, Inst, Temp
 from wavesmith.ir.evaluate import ones
 from wavesmith.ir.op import Op
 from wavesmith.ir.operands import Imm, Source
-from wavesmith.isa.forms import sibling
+from wavesmith.isa.forms import commuted, sibling
 from wavesmith.select.selector import Selector
 
 _HIGH_WORD: Final = 5  # an SDWA selector; 0 to 3 are bytes and 4 is the low word
@@ -46,6 +46,34 @@ def fold_modifiers(b: Selector, inst: Inst) -> None:
                 _take_high_half(b, inst, index, inner)
         elif index < 2 and slot.type == "b32" and b.target.has("sdwa"):
             _take_field(b, inst, index)
+    if inst.op.form == "e64" and len(inst.srcs) == 2 and not inst.mods:
+        _take_lane_move(b, inst)
+
+
+def _take_lane_move(b: Selector, inst: Inst) -> None:
+    """Read from another lane in place of a DPP move that writes every lane."""
+    for index in range(2):
+        moved, other = inst.srcs[index], inst.srcs[1 - index]
+        if not isinstance(moved, Temp) or moved.inst.op.name != "v_mov_b32_dpp":
+            continue
+        move = moved.inst
+        masks = move.mods["row_mask"] & move.mods["bank_mask"]
+        if (
+            moved.uses > 1
+            or moved.block is not b.block
+            or not move.mods["bound_ctrl"]
+            or masks != 15
+        ):
+            continue
+        twin = commuted(inst.op, b.target) if index else inst.op
+        op = None if twin is None else sibling(twin, "dpp", b.target)
+        if op is not None and len(op.defs) == 1 and op.defs[0].type in ("b32", "f32"):
+            inst.op = op
+            inst.srcs = [moved, other, b.undef()]
+            _replace(inst, 0, move.srcs[0], "bound_ctrl", 1)
+            inst.mods = move.mods
+            inst.flags |= move.flags
+            return
 
 
 def _take_field(b: Selector, inst: Inst, index: int) -> None:
