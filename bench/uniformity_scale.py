@@ -2,6 +2,7 @@
 
 import argparse
 import gc
+import math
 import time
 
 import wavesmith
@@ -117,9 +118,16 @@ def make_kernel(shape: str, blocks: int) -> str:
 
 
 def cpu_seconds(function, text: str) -> float:
+    """Without the cycle collector, whose cost depends on all else that the process holds."""
     gc.collect()
+    gc.disable()
     start = time.process_time()
-    function(text, "gfx942")
+    try:
+        function(text, "gfx942")
+    except wavesmith.Unsupported:
+        return math.nan
+    finally:
+        gc.enable()
     return time.process_time() - start
 
 

@@ -9,8 +9,14 @@ Requires: the order of `flow.normalize`.
 
 from __future__ import annotations
 
+from typing import Final
+
+from wavesmith.errors import Unsupported
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import Block, Function
+
+# Each place where lanes wait takes a mask, in each block. Time and memory grow with this sum.
+MAX_WAITING: Final = 1_000_000
 
 
 def first_of(blocks: int) -> int:
@@ -26,6 +32,13 @@ class Frontiers:
         self.twin = _find_twins(self.blocks)
         while self._sweep():
             pass
+        if sum([waiting.bit_count() for waiting in self.waiting]) > MAX_WAITING:
+            busiest = max(self.blocks, key=self._count_waiting)
+            problem = f"divergent branches nest or overlap {self._count_waiting(busiest)} deep here"
+            raise Unsupported(f"{problem}, over too much code", busiest.insts[-1].line)
+
+    def _count_waiting(self, block: Block) -> int:
+        return self.waiting[block.index].bit_count()
 
     def is_masked(self, block: Block) -> bool:
         return self.masked >> block.index & 1 != 0

@@ -98,7 +98,7 @@ def _add_dispatch(function: Function, entries: list[Block]) -> None:
     edges: list[tuple[int, int]] = []  # for each of the hub's: the entry, and its place there
     for number, entry in enumerate(entries):
         for place, pred in enumerate(list(entry.preds)):
-            middle = split_edge(pred, entry)
+            middle = split_edge(pred, entry, place)
             middle.succs = []
             add_edge(middle, hub)
             edges.append((number, place))

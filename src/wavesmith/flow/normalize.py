@@ -22,10 +22,10 @@ def normalize(function: Function, keep_phis: bool = False) -> None:
     shape_loops(function)
     remove_trivial_phis(function, first_id)
     for block in function.blocks:
-        if len(block.succs) > 1:
-            for succ in list(block.succs):
-                if len(succ.preds) > 1:
-                    split_edge(block, succ)
+        if len(block.preds) > 1:
+            for place, pred in enumerate(block.preds):
+                if len(pred.succs) > 1:
+                    split_edge(pred, block, place)
     order = reverse_postorder(function.blocks[0])
     find_dominators(order)
     _find_loops(order)

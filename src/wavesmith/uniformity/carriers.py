@@ -9,10 +9,14 @@ Ensures: only a COPY is read outside a divergent loop.
 
 from __future__ import annotations
 
+from typing import Final
+
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import Block, Function, Inst, Loop, Temp, define
-from wavesmith.ir.operands import Imm
+from wavesmith.ir.operands import Imm, Source, Undef
 from wavesmith.uniformity.divergence import Divergence, Escape
+
+_MAX_EXIT_MASKS: Final = 4  # past this many, a copy on every trip costs less than a mask for each
 
 
 def carry_out_of_loops(function: Function, analysis: Divergence) -> None:
@@ -24,6 +28,9 @@ def carry_out_of_loops(function: Function, analysis: Divergence) -> None:
         for escape in analysis.escapes[loop]:
             if escape.inst.srcs[escape.index] is escape.value and loop.holds(escape.value.block):
                 carriers.carry(escape)
+    for block in function.blocks:
+        if len(block.preds) > _MAX_EXIT_MASKS:
+            carriers.prepare_phis(block)
     carriers.insert()
 
 
@@ -61,7 +68,9 @@ class _Carriers:
         self.before: dict[Inst, list[Inst]] = {}
 
     def carry(self, escape: Escape) -> None:
-        value = self.carriers.get(escape.value) or self._new_carrier(escape.value)
+        if escape.value not in self.carriers:
+            self.carriers[escape.value] = self._copy(escape.value, escape.value.block)
+        value = self.carriers[escape.value]
         if escape.value.width == 1:
             reader = escape.block.insts[-1] if escape.inst.op is g.PHI else escape.inst
             test = define(g.NE, self._divergent(1), [value, Imm(0)], reader.line)
@@ -69,16 +78,27 @@ class _Carriers:
             value = test.results[0]
         escape.inst.srcs[escape.index] = value
 
-    def _new_carrier(self, value: Temp) -> Temp:
-        last = value.block.insts[-1]
+    def prepare_phis(self, join: Block) -> None:
+        """Copy scalars before the lanes leave. An exit without copies needs no mask of its own."""
+        for place, edge in enumerate(join.preds):
+            branch = edge.preds[0] if len(edge.insts) == len(edge.preds) == 1 else edge
+            loop = branch.loop
+            for phi in join.phis if loop and loop.divergent and not loop.holds(edge) else []:
+                source = phi.srcs[place]
+                is_uniform = not isinstance(source, Temp) or not source.divergent
+                if phi.results[0].divergent and is_uniform and not isinstance(source, Undef):
+                    if source.width > 1:
+                        phi.srcs[place] = self._copy(source, branch)
+
+    def _copy(self, value: Source, block: Block) -> Temp:
+        last = block.insts[-1]
         insts = self.before.setdefault(last, [])
-        word = value
         if value.width == 1:
-            word = self._divergent(32)
-            insts.append(define(g.SELECT, word, [value, Imm(1), Imm(0)], last.line))
-        carrier = self.carriers[value] = self._divergent(word.width)
-        carrier.zeros = word.zeros
-        insts.append(define(g.COPY, carrier, [word], last.line))
+            insts.append(define(g.SELECT, self._divergent(32), [value, Imm(1), Imm(0)], last.line))
+            value = insts[-1].results[0]
+        carrier = self._divergent(value.width)
+        carrier.zeros = value.zeros
+        insts.append(define(g.COPY, carrier, [value], last.line))
         return carrier
 
     def _divergent(self, width: int) -> Temp:

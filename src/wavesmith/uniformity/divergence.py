@@ -61,7 +61,6 @@ class Divergence(Spread):
         self.escapes: dict[Loop, list[Escape]] = {}
         self._branches: dict[Inst, Block] = {}  # those not yet known to diverge
         self._joins: Joins | None = None
-        self._joined: set[Block] = set()
         self._anchors: dict[Temp, int] = {}
 
     def run(self) -> None:
@@ -133,11 +132,9 @@ class Divergence(Spread):
 
     def join(self, block: Block, branch: Block) -> None:
         """Lanes that `branch` parted come to the block by different edges."""
-        if block not in self._joined:
-            self._joined.add(block)
-            for phi in block.phis:
-                if has_a_choice(phi):
-                    self.queue(phi)
+        for phi in block.phis:
+            if has_a_choice(phi):
+                self.queue(phi)
 
     def split(self, loop: Loop, branch: Block) -> None:
         """Because of `branch`, some lanes go round again while others have left."""

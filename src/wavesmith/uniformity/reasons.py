@@ -41,7 +41,7 @@ class Reasons(Divergence):
                 self.reasons[value.inst] = Reason(varied[0] if varied else None)
 
     def join(self, block: Block, branch: Block) -> None:
-        self._joined_by.setdefault(block, branch.insts[-1])
+        self._joined_by[block] = branch.insts[-1]
         super().join(block, branch)
 
     def split(self, loop: Loop, branch: Block) -> None:
