@@ -98,7 +98,7 @@ class Tree:
 
 
 def find_dominators(order: list[Block]) -> None:
-    """Set `idom`, given reverse postorder. Only a cycle with several entries needs a second pass."""
+    """Set `idom`, given reverse postorder. Only irreducible cycles need a second pass."""
     tree = Tree(len(order))
     order[0].idom = None
     back_edges: list[tuple[int, int]] = []
