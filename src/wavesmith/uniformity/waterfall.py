@@ -14,7 +14,7 @@ from typing import Final
 from wavesmith.combine.builder import Builder
 from wavesmith.flow.normalize import normalize
 from wavesmith.ir import generic as g
-from wavesmith.ir.cfg import add_edge, end_with_jump
+from wavesmith.ir.cfg import add_edge, end_with_jump, reverse_postorder
 from wavesmith.ir.cleanup import remove_dead_code
 from wavesmith.ir.core import NO_DEFS, Block, Function, Inst, Temp, define
 from wavesmith.ir.operands import Source, Undef
@@ -108,6 +108,7 @@ def _add_loop(b: Builder, before: Block, inst: Inst, blamed: list[Source]) -> Bl
 
 
 def _start_over(function: Function) -> None:
+    function.blocks = reverse_postorder(function.blocks[0])
     for block in function.blocks:
         block.loop = None
     normalize(function)
