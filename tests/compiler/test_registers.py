@@ -116,3 +116,36 @@ def test_an_inlined_callee_keeps_the_registers_that_a_real_one_would(target):
   call void @f()
   %r = call i32 asm sideeffect "v_mov_b32 $0, v40", "=v,~{v40}"()"""
     assert (apply(mapping(body, top=top), target, LANES) == 7).all()
+
+
+def test_an_accumulator_constraint_works_only_where_there_are_agprs(target):
+    text = mapping(
+        """  %a = call i32 asm "v_accvgpr_mov_b32 $0, $1", "=a,a"(i32 %x)
+  %r = add i32 %a, %y"""
+    )
+    if target == "gfx1100":
+        with pytest.raises(wavesmith.Unsupported, match="constraint 'a'"):
+            build(text, target)
+    else:
+        assert (apply(text, target, LANES, LANES) == 2 * LANES).all()
+
+
+def test_a_pinned_register_past_the_cap_is_refused(target):
+    body = 'call void asm sideeffect "", "~{v200}"()'
+    with pytest.raises(wavesmith.Unsupported, match="names a register past"):
+        build(kernel(body, attributes='"amdgpu-num-vgpr"="32"'), target)
+
+
+def test_a_trap_stops_only_the_launch_that_reaches_it(target):
+    text = mapping(
+        """  %bad = icmp eq i32 %x, 100
+  br i1 %bad, label %abort, label %fine
+abort:
+  call void @llvm.trap()
+  unreachable
+fine:
+  %r = add i32 %x, 1"""
+    )
+    assert (apply(text, target, LANES) == LANES + 1).all()
+    with pytest.raises(wavesmith.ExecutionError, match="s_trap"):
+        apply(text, target, LANES + 50)

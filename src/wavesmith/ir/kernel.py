@@ -39,7 +39,9 @@ class KernelFunction(Function):
         self.lane_vgprs = 0  # set aside for scalar spills
         self.spare_sgprs = 0  # set aside for far branches
         self.branch_slack = 0  # see `codeobject.branches`
-        self.vgprs = 0  # that vector values take
+        self.vgpr_limit = 0
+        self.vgprs = 0  # that values take, here and in the next
+        self.sgprs = 0
         self.spilled_sgprs = 0
         self.spilled_vgprs = 0
         self.remarks: list[str] = []

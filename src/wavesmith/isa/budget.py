@@ -27,7 +27,7 @@ class Budget:
         self.sgprs = target.max_sgprs(kernel.min_waves)
         if kernel.sgpr_cap:
             named = kernel.sgpr_cap - target.extra_sgprs(True)
-            self.sgprs = min(self.sgprs, max(named, _FEWEST_SGPRS))
+            self.sgprs = min(self.sgprs, max(named & ~1, _FEWEST_SGPRS))
 
     def explain_vector_limit(self) -> str:
         kernel = self.kernel

@@ -31,6 +31,11 @@ _HINTS: Final = ("sched.group.barrier", "iglp.opt")  # for speed only, and not a
 _SPACES: Final = {"is.shared": g.LDS_SPACE, "is.private": g.PRIVATE_SPACE}
 _BUFFER_PREFIXES: Final = ("raw.ptr.buffer.", "raw.buffer.")
 _ID_BITS: Final = 10
+_HSA_TRAP: Final = 2
+_GET_DOORBELL: Final = 128  # a message, as is the next
+_INTERRUPT: Final = 1
+_WAVE_ABORT: Final = 0x400  # above the doorbell's number
+_HALT: Final = 5
 
 
 def lower_amdgcn(c: Context, s: Statement, name: str) -> list[Source]:
@@ -93,6 +98,17 @@ def _workitem_id(c: Context, axis: int) -> Source:
     for index in range(kernel.workitem_dimensions):
         ids.zeros ^= (DWORD ^ zeros_of_range(sizes[index] - 1, 0, 32)) << _ID_BITS * index
     return b.with_number(g.AND, b.with_number(g.LSHR, ids, _ID_BITS * axis), (1 << _ID_BITS) - 1)
+
+
+def trap(c: Context) -> None:
+    """Where s_trap may do nothing, also tell the queue to abort, and halt until it does."""
+    b = c.b
+    b.emit_machine(b.op("s_trap"), [b.const(_HSA_TRAP)])
+    if b.has("trap2_nop_bug"):
+        doorbell = b.emit_machine(b.op("s_sendmsg_rtn_b32"), [b.const(_GET_DOORBELL)]).results[0]
+        request = b.with_number(g.OR, b.with_number(g.AND, doorbell, _WAVE_ABORT - 1), _WAVE_ABORT)
+        b.emit_machine(b.op("s_sendmsg"), [b.const(_INTERRUPT), request])
+        b.emit_machine(b.op("s_sethalt"), [b.const(_HALT)])
 
 
 def _lower_effect(c: Context, s: Statement, name: str) -> bool:

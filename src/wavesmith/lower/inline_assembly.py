@@ -103,7 +103,11 @@ def _slot(c: Context, word: str, type: Type) -> Slot:
         raise c.refuse(f"an assembly operand of type {type.name}")
     slot = _pinned(c, word.lower()) if word.startswith("{") else None
     if slot is None:
-        if word[:1] not in _FILES or not word.isalpha():
+        if (
+            word[:1] not in _FILES
+            or not word.isalpha()
+            or (word[0] == "a" and not c.b.has("agprs"))
+        ):
             raise c.refuse(f"the assembly constraint '{word}'")
         slot = Slot("operand", 0, _FILES[word[0]][0], "")
     size = (type.bits + 31) // 32

@@ -8,6 +8,7 @@ from wavesmith.ir import generic as g
 from wavesmith.ir.core import Temp
 from wavesmith.ir.operands import Source
 from wavesmith.lower import conversions, floats, integers
+from wavesmith.lower.amdgcn import trap
 from wavesmith.lower.bits import resize, sign_extend
 from wavesmith.lower.block_memory import block_operation
 from wavesmith.lower.context import Context
@@ -105,7 +106,7 @@ def lower_intrinsic(c: Context, s: Statement, name: str) -> list[Source]:
         return [part for x in whole for part in conversions.float_to_int(c.b, x, type, bits, True)]
     if name == "trap":
         require(s, "-")
-        c.b.emit_machine(c.b.op("s_trap"), [c.b.const(2)])
+        trap(c)
         return []
     raise c.refuse(f"the intrinsic @{s.detail}")
 

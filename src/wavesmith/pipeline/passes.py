@@ -18,7 +18,6 @@ from wavesmith.hazards.delay import insert_delays
 from wavesmith.hazards.resolve import resolve_hazards
 from wavesmith.ir.cleanup import remove_dead_code
 from wavesmith.ir.kernel import KernelFunction
-from wavesmith.isa.budget import Budget
 from wavesmith.isa.target import Target
 from wavesmith.memory.instructions import select_accesses
 from wavesmith.memory.merge import merge_accesses
@@ -90,8 +89,7 @@ def _finish(kernel: KernelFunction, target: Target) -> None:
     pair_instructions(kernel, target)
     lower_branches(kernel, target)
     if kernel.spare_sgprs and needs_far_branches(kernel, target, kernel.branch_slack):
-        spare = Budget(kernel, target).sgprs - kernel.spare_sgprs & ~1
-        relax_branches(kernel, target, spare, kernel.branch_slack)
+        relax_branches(kernel, target, kernel.sgprs + kernel.sgprs % 2, kernel.branch_slack)
 
 
 def _hazards(kernel: KernelFunction, target: Target) -> None:

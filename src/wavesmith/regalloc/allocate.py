@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from wavesmith.errors import Unsupported
 from wavesmith.ir.core import ACCUMULATOR, SCALAR, SCALAR_SLOT, VECTOR, VECTOR_SLOT
 from wavesmith.ir.kernel import KernelFunction
 from wavesmith.ir.liveness import Liveness
@@ -25,6 +26,7 @@ from wavesmith.regalloc.spill import spill
 
 _SCALAR_FILE: Final = VCC + 2
 _SLACK: Final = 2  # with none to spare, every tuple needs a shuffle
+_ROOMY: Final = 32  # registers, so that the slack can be afforded
 
 
 class TooFewLanes(Exception):
@@ -51,7 +53,8 @@ class _Bank:
         self.peak = max(self.peaks)
 
     def spill(self, limit: int, slot_bank: int) -> int:
-        count = spill(self.liveness, self.peaks, limit, slot_bank)
+        slack = _SLACK if limit > _ROOMY else 0
+        count = spill(self.liveness, self.peaks, limit - slack, slot_bank)
         self._analyse(False)
         return count
 
@@ -65,32 +68,55 @@ def _assign_slots(kernel: KernelFunction, target: Target, bank: int) -> int:
     return slots.assign(2 * slots.peak, 2 * slots.peak)
 
 
+def _refuse_pinned(kernel: KernelFunction, letter: str, limit: int) -> Unsupported:
+    problem = f"assembly in @{kernel.name} names a register past {letter}{limit - 1}"
+    return Unsupported(f"{problem}, the last that the kernel has to spare", kernel.line)
+
+
+def _allocate_accumulators(kernel: KernelFunction, target: Target, budget: Budget) -> int:
+    """Gives the AGPRs used. Inline assembly may take some at the cost of the VGPRs."""
+    vgprs = budget.vgprs - kernel.lane_vgprs
+    if not target.agprs or not choose_accumulators(kernel, target, vgprs, budget.agprs):
+        return 0
+    accumulators = _Bank(kernel, target, ACCUMULATOR)
+    limit = max(budget.agprs, min(accumulators.peak, budget.vector // 2))
+    if accumulators.peak > limit:
+        kernel.spilled_vgprs += accumulators.spill(limit, VECTOR_SLOT)
+    used = accumulators.assign(limit, target.agprs)
+    if used > max(limit, budget.vector // 2):
+        raise _refuse_pinned(kernel, "a", budget.vector // 2)
+    return used
+
+
 def allocate_vectors(kernel: KernelFunction, target: Target) -> None:
     budget = Budget(kernel, target)
-    limit = budget.vgprs - kernel.lane_vgprs
-    agprs = 0
-    if budget.agprs and choose_accumulators(kernel, target, limit, budget.agprs):
-        agprs = _Bank(kernel, target, ACCUMULATOR).assign(budget.agprs, target.agprs)
+    agprs = _allocate_accumulators(kernel, target, budget)
+    left = (budget.vector - agprs) // target.accum_granule * target.accum_granule
+    kernel.vgpr_limit = min(budget.vgprs, left) if agprs else budget.vgprs
+    ceiling = kernel.vgpr_limit - kernel.lane_vgprs
     vectors = _Bank(kernel, target, VECTOR)
     needed = vectors.peak + agprs
-    slots = 0
-    needs_spare = agprs > 0 or vectors.peak > limit
-    limit -= needs_spare  # for copies between AGPRs and slots
+    if agprs or vectors.peak > ceiling:
+        ceiling -= 1  # a spare, for copies between AGPRs and slots
+    limit = ceiling
     if vectors.peak > limit:
-        kernel.spilled_vgprs = vectors.spill(limit - _SLACK * (limit > 32), VECTOR_SLOT)
-        slots = _assign_slots(kernel, target, VECTOR_SLOT)
+        kernel.spilled_vgprs += vectors.spill(limit, VECTOR_SLOT)
     else:
-        limit = min(limit, budget.vector_step(vectors.peak + kernel.lane_vgprs) - kernel.lane_vgprs)
+        step = budget.vector_step(vectors.peak + kernel.lane_vgprs)
+        limit = min(limit, step - kernel.lane_vgprs)
+    slots = _assign_slots(kernel, target, VECTOR_SLOT) if kernel.spilled_vgprs else 0
     kernel.vgprs = vectors.assign(limit, target.vgprs)
-    home = ScratchSlots(kernel, target, slots, agprs, budget.agprs, V0 + limit)
+    if kernel.vgprs > ceiling:
+        raise _refuse_pinned(kernel, "v", ceiling)
+    spare = kernel.vgprs
+    home = ScratchSlots(kernel, target, slots, agprs, max(budget.agprs, agprs), V0 + spare)
     lower_copies(kernel, home)
+    kernel.vgprs += home.used_spare
     if kernel.scratch_bytes > home.start_bytes:
         kernel.remarks.append(
             f"remark: @{kernel.name} spills to scratch: it needs {needed} and may have "
             f"{budget.vector} registers, because {budget.explain_vector_limit()}"
         )
-    if home.used_spare:
-        kernel.vgprs = max(kernel.vgprs, limit + 1)
 
 
 def allocate_scalars(kernel: KernelFunction, target: Target) -> None:
@@ -99,13 +125,16 @@ def allocate_scalars(kernel: KernelFunction, target: Target) -> None:
     scalars = _Bank(kernel, target, SCALAR)
     slots = 0
     if scalars.peak > limit:
-        limit -= 1  # for copies between slots
-        kernel.spilled_sgprs = scalars.spill(limit - _SLACK * (limit > 32), SCALAR_SLOT)
+        limit -= 1  # a spare, for copies between slots
+        kernel.spilled_sgprs = scalars.spill(limit, SCALAR_SLOT)
         slots = _assign_slots(kernel, target, SCALAR_SLOT)
     else:
         limit = min(limit, budget.scalar_step(scalars.peak))
     home = LaneSlots(target, slots, V0 + kernel.vgprs, limit)
-    if home.vgprs and kernel.vgprs + home.vgprs > budget.vgprs:
+    if kernel.vgprs + home.vgprs > kernel.vgpr_limit:
         raise TooFewLanes(home.vgprs)
-    scalars.assign(limit, _SCALAR_FILE)
+    kernel.sgprs = scalars.assign(limit, _SCALAR_FILE)
+    if kernel.sgprs > limit and (slots or kernel.spare_sgprs):
+        raise _refuse_pinned(kernel, "s", limit)
+    kernel.sgprs = limit + 1 if slots else kernel.sgprs
     lower_copies(kernel, home)

@@ -12,9 +12,9 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir import generic as g
-from wavesmith.ir.core import NO_DEFS, Block, Inst, Temp
+from wavesmith.ir.core import NO_DEFS, SCALAR, Block, Inst, Temp
 from wavesmith.ir.liveness import DEAD, Liveness, clobbers_early, tied_source
-from wavesmith.ir.operands import Def, Source, Use
+from wavesmith.ir.operands import VCC, Def, Source, Use
 from wavesmith.isa.target import Target
 from wavesmith.regalloc.edges import Moves, connect_blocks
 from wavesmith.regalloc.files import FIRST_REGISTER, alignment, constant_of, pinned_register
@@ -29,7 +29,7 @@ UNASSIGNED: Final = Def(-1)
 def assign_registers(
     liveness: Liveness, groups: Groups, planned: list[list[int]], target: Target, limit: int
 ) -> int:
-    """Gives the number of registers up to the last one used."""
+    """Gives the number of registers up to the last one used, VCC aside."""
     assigner = _Assigner(liveness, Registers(groups, planned, limit), target)
     for block in liveness.function.blocks:
         assigner.assign_block(block)
@@ -100,7 +100,7 @@ class _Assigner:
         return True
 
     def _note_used(self, end: int) -> None:
-        if end > self.used:
+        if end > self.used and not (self.bank == SCALAR and end > VCC):
             self.used = end
 
     def _assign(self, inst: Inst, index: int, insts: list[Inst]) -> bool:

@@ -21,6 +21,7 @@ from wavesmith.isa.validate import constant_bus_limit
 from wavesmith.select.dwords import Dwords
 from wavesmith.select.literals import use_short_literal
 
+_PAIRS_OF_HALVES: Final = ("v2f16", "v2bf16", "v2b16")
 _UNLIMITED: Final = 1 << 10
 
 
@@ -198,13 +199,15 @@ class _Legalizer(Dwords):
             else:
                 bits = dword.bits
         width = 64 if len(dwords) == 2 and slot.type != "v2f32" else 32
-        if slot.type == "f16" or slot.type == "b16":
+        if slot.size == 1 and slot.type in ("f16", "bf16", "b16"):
             bits, width = bits & 0xFFFF, 16
         if slot.accepts & FIELD:
             if slot.type:  # the literal of v_fmaak or v_fmamk
                 self.bus.append(0)
             return Imm(bits, width)
-        is_tricky = bits != 0 and (slot.type == "v2f16" or (slot.type == "b64" and slot.size > 2))
+        # What a constant gives the high half, or the later dwords, depends on the instruction.
+        is_repeated = slot.size > 2 and slot.type not in ("f32", "b32")
+        is_tricky = bits != 0 and (slot.type in _PAIRS_OF_HALVES or is_repeated)
         if is_inline(bits, slot) and not is_tricky:
             return Imm(bits, width)
         if not slot.accepts & LITERAL or is_tricky or not fits_literal(bits, slot):
