@@ -1,0 +1,28 @@
+"""The example on the Python page runs, and the manual's links lead somewhere."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from wavesmith.pipeline.passes import PASSES
+
+ROOT = Path(__file__).parents[2]
+
+
+def test_the_python_example_runs():
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
+    scope = {}
+    exec(example, scope)
+    assert scope["data"][1] == 2
+
+
+def test_every_pass_is_described():
+    page = (ROOT / "docs/architecture.md").read_text()
+    assert [step.name for step in PASSES if f"`{step.name}`" not in page] == []
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\(([\w./-]+\.md)", page.read_text())
+    assert [link for link in links if not (page.parent / link).exists()] == []
