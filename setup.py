@@ -15,7 +15,8 @@ PACKAGE = Path("src/wavesmith")
 COMPILED = """ir isa reader combine lower flow uniformity memory select schedule regalloc finish
     waits hazards pipeline assembler codeobject checker rules/runtime.py""".split()
 # These hold public classes and functions, which should behave as ordinary Python ones.
-INTERPRETED = "codeobject/reader.py checker/inputs.py checker/report.py checker/allow.py".split()
+INTERPRETED = """codeobject/reader.py checker/inputs.py checker/report.py checker/allow.py
+    uniformity/plain.py uniformity/report.py""".split()
 
 
 class BuildInParallel(build_ext):
