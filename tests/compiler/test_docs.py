@@ -22,7 +22,9 @@ def test_every_pass_is_described():
     assert [step.name for step in PASSES if f"`{step.name}`" not in page] == []
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+@pytest.mark.parametrize(
+    "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
+)
 def test_links_lead_somewhere(page):
     links = re.findall(r"\]\(([\w./-]+\.md)", page.read_text())
     assert [link for link in links if not (page.parent / link).exists()] == []

@@ -12,7 +12,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir import generic as g
-from wavesmith.ir.alias import is_ordered, may_overlap
+from wavesmith.ir.alias import may_overlap
 from wavesmith.ir.core import NO_DEFS, SCALAR, Access, Block, Inst, Temp
 from wavesmith.ir.evaluate import trailing_zeros
 from wavesmith.ir.kernel import KernelFunction
@@ -95,12 +95,14 @@ def _gather(block: Block) -> list[_Group]:
         if not inst.op.flags & (LOADS | STORES | EFFECTS):
             continue
         access = inst.access
-        if access is None or is_ordered(access) or not (inst.op is g.LOAD or inst.op is g.STORE):
+        if access is None or access.ordering or not (inst.op is g.LOAD or inst.op is g.STORE):
             open_groups = [
                 group for group in open_groups if group.is_scalar and group.access.invariant
             ]
             continue
-        mergeable = access.size_bytes >= 4 and access.space != g.BUFFER_SPACE
+        mergeable = (
+            access.size_bytes >= 4 and access.space != g.BUFFER_SPACE and not access.volatile
+        )
         own: _Group | None = None
         kept: list[_Group] = []
         for group in open_groups:
@@ -108,7 +110,7 @@ def _gather(block: Block) -> list[_Group]:
                 continue
             if mergeable and group.takes(inst, access):
                 own = group
-            elif not group.conflicts(access, inst.op is g.STORE):
+            elif not group.conflicts(access, inst.op is g.STORE or access.volatile):
                 kept.append(group)
         if mergeable:
             if own is None:

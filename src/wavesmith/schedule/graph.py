@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir import generic as g
-from wavesmith.ir.alias import is_ordered, may_overlap, memory_of
+from wavesmith.ir.alias import may_overlap, memory_of
 from wavesmith.ir.core import VECTOR, Access, Inst, Temp
 from wavesmith.ir.op import DS, EFFECTS, LDS_DMA, LOADS, MFMA, SMEM, STORES, TRANS, VALU, VMEM, WMMA
 from wavesmith.isa.facts import mfma_passes
@@ -19,6 +19,7 @@ _SGPR_RESULT_SLOTS: Final = 3
 _TRANS_SLOTS: Final = 1  # more than other vector instructions
 _WMMA_SLOTS: Final = 8
 
+_VOLATILE: Final = 8  # a memory of its own, after those of `memory_of`, to order these
 _MAX_TRACKED: Final = 48  # accesses that a new one is compared with
 
 
@@ -78,7 +79,7 @@ class _Memory:
 def build_graph(insts: list[Inst], makers: list[Node | None], valu_slots: int) -> list[Node]:
     """`makers` is indexed by value, and holds None again afterwards."""
     nodes: list[Node] = []
-    memories = [_Memory(), _Memory(), _Memory()]
+    memories = [_Memory(), _Memory(), _Memory(), _Memory()]
     for position, inst in enumerate(insts):
         if inst.flags & g.GLUED:
             node = nodes[-1]
@@ -118,13 +119,14 @@ def build_graph(insts: list[Inst], makers: list[Node | None], valu_slots: int) -
 def _order_access(memories: list[_Memory], node: Node, inst: Inst) -> None:
     access = inst.access
     writes = inst.op.flags & STORES != 0
-    if access is None or is_ordered(access) or inst.op.flags & LDS_DMA:
+    if access is None or access.ordering or inst.op.flags & LDS_DMA:
         for memory in memories:
             memory.add(node, None, True)
-    elif writes or not access.invariant:
+    elif writes or access.volatile or not access.invariant:
+        touched = memory_of(access) | (_VOLATILE if access.volatile else 0)
         for index, memory in enumerate(memories):
-            if memory_of(access) >> index & 1:
-                memory.add(node, access, writes)
+            if touched >> index & 1:
+                memory.add(node, None if access.volatile else access, writes)
 
 
 def _set_timing(node: Node, inst: Inst, valu_slots: int) -> None:

@@ -33,6 +33,8 @@ def _replace(inst: Inst, index: int, inner: Source, modifier: str, value: int) -
 def fold_modifiers(b: Selector, inst: Inst) -> None:
     op = inst.op
     for index, slot in enumerate(op.srcs):
+        if slot.type.startswith("v2") or inst.mods.get("op_sel_hi", 0) >> index & 1:
+            continue  # it reads halves, whose signs are not the whole value's
         if slot.float_mods and isinstance(inst.srcs[index], Temp):
             width = 16 if slot.type == "f16" else 32 * slot.size
             inner = _inside(inst.srcs[index], g.FNEG)
