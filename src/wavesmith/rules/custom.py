@@ -13,7 +13,7 @@ from types import CodeType
 from typing import Any
 
 from wavesmith.combine import matchers as simplify_matchers
-from wavesmith.errors import InputError
+from wavesmith.errors import InputError, Unsupported
 from wavesmith.files import read_text
 from wavesmith.ir.core import Matcher
 from wavesmith.ir.op import Op
@@ -74,8 +74,11 @@ def _accept(files: tuple[tuple[str, str], ...]) -> tuple[Rule, ...]:
 
 @lru_cache(maxsize=8)
 def _compiled(rules: tuple[Rule, ...]) -> CodeType:
-    source = generate([check_rule(rule) for rule in rules], "rules", counting=True)
-    return compile(source, "<rules>", "exec")
+    try:
+        source = generate([check_rule(rule) for rule in rules], "rules", counting=True)
+        return compile(source, "<rules>", "exec")
+    except (SyntaxError, RecursionError, MemoryError):
+        raise Unsupported("a pattern is too large for a matcher", 0, rules[0].file) from None
 
 
 class _Stage:

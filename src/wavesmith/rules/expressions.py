@@ -12,13 +12,13 @@ from collections.abc import Callable, Iterator, Mapping
 
 from wavesmith.errors import InputError
 from wavesmith.rules.model import Expression
-from wavesmith.rules.runtime import is_low_ones, is_power_of_two
+from wavesmith.rules.runtime import is_low_ones, is_power_of_two, is_whole_bytes
 
 MAX_SHIFT = 128
 MAX_LENGTH = 600
 FLAGS = ("nuw", "nsw", "disjoint", "nnan", "nsz", "contract")
 WORDS = ("width", "ones", "vector", "scalar")
-OF_NUMBERS = ("length", "low_ones", "power_of_two")
+OF_NUMBERS = ("length", "low_ones", "power_of_two", "whole_bytes")
 # The functions whose arguments are names, and how many each takes.
 OF_NAMES = {
     **dict.fromkeys(("zeros", "largest", "significant", "size", "signed"), 1),
@@ -150,6 +150,7 @@ _UNARY: dict[str, Callable[[int], int]] = {
     "length": int.bit_length,
     "low_ones": is_low_ones,
     "power_of_two": is_power_of_two,
+    "whole_bytes": is_whole_bytes,
 }
 
 

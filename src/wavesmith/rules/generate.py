@@ -8,6 +8,7 @@ instruction.
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from wavesmith.rules.model import (
     REPLACE,
     ROOT,
     SELECT,
+    UNDEF,
     Expression,
     Instruction,
     Operand,
@@ -59,6 +61,7 @@ _TEMPLATES = {
 _NUMBER_TEMPLATES = {
     "length": "({0}).bit_length()",
     "low_ones": "r.is_low_ones({0})",
+    "whole_bytes": "r.is_whole_bytes({0})",
     "power_of_two": "r.is_power_of_two({0})",
 }
 
@@ -102,17 +105,20 @@ def _hoist(matchers: list[list[str]]) -> list[list[str]]:
     return [first + [step for step in steps if step not in fetches] for steps in matchers]
 
 
-def _nest(matchers: list[list[str]]) -> list[str]:
+def _nest(matchers: list[list[str]], indent: str = "    ") -> list[str]:
+    """Write once the steps that neighbours start with, and join the tests that nothing splits."""
     lines = []
-    previous: list[str] = []
-    for steps in matchers:
-        depth, shared = 1, True
-        for index, step in enumerate(steps):
-            shared = shared and previous[index : index + 1] == [step]
-            if not shared:
-                lines.append("    " * depth + step)
-            depth += step.startswith("if ")
-        previous = steps
+    for step, neighbours in itertools.groupby(filter(None, matchers), lambda steps: steps[0]):
+        rests = [steps[1:] for steps in neighbours]
+        if not step.startswith("if "):
+            lines += [indent + step, *_nest(rests, indent)]
+            continue
+        tests = [step]
+        while rests[0][0].startswith("if ") and all(rest[0] == rests[0][0] for rest in rests):
+            tests.append(rests[0][0])
+            rests = [rest[1:] for rest in rests]
+        conditions = [f"({test[3:]})" if " or " in test else test[3:] for test in tests]
+        lines += [f"{indent}if {' and '.join(conditions)}:", *_nest(rests, indent + "    ")]
     return lines
 
 
@@ -181,7 +187,7 @@ class _Matcher:
         return self.lines
 
     def _test(self, condition: str) -> None:
-        self.lines.append(f"if {condition}:")
+        self.lines.append(f"if {condition}")
 
     def _test_width(self, name: str, width: str) -> None:
         type, key = self.typed.typing.class_of[name].type, id(self.class_of[name])
@@ -269,6 +275,8 @@ class _Matcher:
         value = next(
             s.value for i in apply for s in i.sources if s.name == operand.name and s.value
         )
+        if value.word == UNDEF:
+            return f"b.undef({self._width(operand.name)})"
         return f"b.const({to_python(value, self.variables)}, {self._width(operand.name)})"
 
     def _value(self, inst: Instruction) -> str:

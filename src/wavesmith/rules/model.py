@@ -13,6 +13,8 @@ from wavesmith.errors import InputError
 
 SIMPLIFY, SELECT, LLVM = "simplify", "select", "llvm"  # the stages
 ROOT = "root"
+UNDEF = "undef"  # in a result: any value will do
+ORDERED = "ordered"  # in a match: try the operands only as they are written
 REPLACE = "replace"  # the opcode that gives its result's uses to its source
 
 

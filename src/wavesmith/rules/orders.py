@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from wavesmith.ir.op import COMMUTES
 from wavesmith.rules.expressions import canonical, literal
-from wavesmith.rules.model import ROOT, IllTyped, Instruction, definitions
+from wavesmith.rules.model import ORDERED, ROOT, IllTyped, Instruction, definitions
 from wavesmith.rules.opcodes import GENERIC
 from wavesmith.rules.typed import TypedRule
 
@@ -28,7 +28,8 @@ def orders(typed: TypedRule) -> list[tuple[Instruction, ...]]:
 
 def _swaps(inst: Instruction, constants: set[str]) -> list[Instruction]:
     """The builder puts a constant second, so only there is one looked for."""
-    if not GENERIC[inst.opcode].flags & COMMUTES or inst.sources[1].name in constants:
+    commutes = GENERIC[inst.opcode].flags & COMMUTES and ORDERED not in inst.flags
+    if not commutes or inst.sources[1].name in constants:
         return [inst]
     first, second, *rest = inst.sources
     swapped = replace(inst, sources=(second, first, *rest))

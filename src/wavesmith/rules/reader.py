@@ -10,13 +10,24 @@ from pathlib import Path
 from wavesmith.errors import InputError
 from wavesmith.files import read_text
 from wavesmith.rules.expressions import FLAGS, WORDS, parse_expression
-from wavesmith.rules.model import REPLACE, ROOT, SELECT, SIMPLIFY, Instruction, Operand, Rule
+from wavesmith.rules.model import (
+    ORDERED,
+    REPLACE,
+    ROOT,
+    SELECT,
+    SIMPLIFY,
+    UNDEF,
+    Instruction,
+    Operand,
+    Rule,
+)
 from wavesmith.rules.opcodes import is_opcode
 from wavesmith.rules.syntax import Statement, Tree, split_statements
 
 VERSION = 1
 MAX_ALTERNATIVES = 64
 MAX_INSTRUCTIONS = 64
+_FLAGS = (*FLAGS, ORDERED)
 _PACKAGE = Path(__file__).parents[1]
 BUILT_IN = {SIMPLIFY: _PACKAGE / "combine/simplify.rules", SELECT: _PACKAGE / "select/select.rules"}
 
@@ -140,7 +151,7 @@ def _substitute(body: Tree, arguments: dict[str, Tree], prefix: str, room: list[
         return replace(argument, type=body.type or argument.type)
     labels = [prefix + label for label in body.labels]
     if body.operands is None:
-        word = re.sub(r"^(#?)(?=[A-Za-z_])", rf"\1{prefix}", body.word)
+        word = re.sub(rf"^(#?)(?=[A-Za-z_])(?!{UNDEF}$)", rf"\1{prefix}", body.word)
         return replace(body, word=word, labels=labels)
     operands = [_substitute(operand, arguments, prefix, room) for operand in body.operands]
     return replace(body, operands=operands, labels=labels)
@@ -182,9 +193,9 @@ class _Flattener:
 
     def _operand(self, tree: Tree) -> Operand:
         word = tree.word.removeprefix("#")
-        is_name = tree.operands is None and word.isidentifier()
+        is_name = tree.operands is None and word.isidentifier() and tree.word != UNDEF
         for name in [word] * is_name + tree.labels:
-            if name in (*WORDS, ROOT):
+            if name in (*WORDS, ROOT, UNDEF):
                 raise InputError(f"'{name}' is a reserved word", tree.line)
         if is_name:
             if tree.labels:
@@ -202,8 +213,8 @@ class _Flattener:
         sources = tuple(self._operand(operand) for operand in tree.operands or [])
         text = f"{tree.word}(..)" if names[0][0] == "%" else ""
         results = [Operand(n, tree.type, False, None, text, tree.line, tree.column) for n in names]
-        flags = tuple(option for option in tree.options if option in FLAGS)
-        modifiers = tuple(_modifier(o, tree.line) for o in tree.options if o not in FLAGS)
+        flags = tuple(option for option in tree.options if option in _FLAGS)
+        modifiers = tuple(_modifier(o, tree.line) for o in tree.options if o not in _FLAGS)
         inst = Instruction(tree.word, tuple(results), sources, flags, modifiers, tree.once)
         self.instructions.append(inst)
         return results[0]

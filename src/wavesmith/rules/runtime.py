@@ -19,6 +19,9 @@ class Rewriter:
     def const(self, bits: int, width: int = 32) -> Imm:
         raise NotImplementedError
 
+    def undef(self, width: int = 32) -> Imm:
+        raise NotImplementedError
+
     def make(self, op: Op, srcs: list[Source], flags: int = 0) -> Source:
         raise NotImplementedError
 
@@ -52,6 +55,11 @@ def is_low_ones(bits: int) -> bool:
 
 def is_power_of_two(bits: int) -> bool:
     return bits > 0 and bits & bits - 1 == 0
+
+
+def is_whole_bytes(bits: int) -> bool:
+    """Whether it is a dword whose every byte is 0 or 0xFF."""
+    return (bits & 0x01010101) * 0xFF == bits
 
 
 def results(first: Source) -> list[Temp]:

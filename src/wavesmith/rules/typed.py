@@ -11,9 +11,11 @@ from wavesmith.rules import opcodes
 from wavesmith.rules.expressions import FLAGS, OF_NAMES, WORDS, literal, walk
 from wavesmith.rules.inference import Typing, infer, slots
 from wavesmith.rules.model import (
+    ORDERED,
     REPLACE,
     ROOT,
     SELECT,
+    UNDEF,
     Expression,
     IllTyped,
     Instruction,
@@ -63,6 +65,7 @@ def check_rule(rule: Rule) -> TypedRule:
     typing = infer(rule.match, rule.apply, opcodes.signature)
     typed = TypedRule(rule, typing, _instances(rule, typing), _conditions(rule))
     computed = [operand.value for operand in operands(rule.apply) if operand.value]
+    computed = [value for value in computed if value != Expression(UNDEF)]
     for part in walk(*rule.guard, *computed, *typed.conditions):
         _check_part(typed, part)
     if not typed.targets():
@@ -79,7 +82,7 @@ def _check_match(rule: Rule) -> None:
             raise IllTyped(f"'{inst.opcode}' is not a generic opcode", first.line)
         if not any(result.name in used for result in inst.results):
             raise fault(first, "does not lead to the root")
-        if inst.flags or inst.modifiers:
+        if set(inst.flags) - {ORDERED} or inst.modifiers:
             raise fault(first, "has options in a match; test its flags in the guard")
         if inst.once and (rule.stage != SELECT or first.name == ROOT):
             raise fault(first, "has `!`, which is for inner instructions in `stage select`")
@@ -87,7 +90,7 @@ def _check_match(rule: Rule) -> None:
             raise fault(first, "is matched only in `stage select`")
         for src in inst.sources:
             if src.value and literal(src.value) is None:
-                raise fault(src, "is computed; match `#name`, and test it in the guard")
+                raise fault(src, "is not a number; match a name, and test it in the guard")
 
 
 def _check_apply(rule: Rule) -> None:

@@ -190,7 +190,7 @@ class Symbolic(Algebra):
     def convert(self, x: Bits, width: int, rounding: Rounding | None = None) -> Bits:
         rounding = self.mode.rounding[width] if rounding is None else rounding
         value = z3.fpFPToFP(_ROUNDINGS[rounding](), as_float(x.term), _sort(width))
-        return self._float(f"convert{rounding}", value, x)
+        return self._float(f"convert{rounding}", value, x, is_cheap=width > self.width(x))
 
     def from_integer(self, x: Bits, signed: bool, width: int) -> Bits:
         convert = z3.fpSignedToFP if signed else z3.fpUnsignedToFP
@@ -221,10 +221,10 @@ class Symbolic(Algebra):
             self.lemmas.append(result == self._float(name, value, xs[1], xs[0], *xs[2:]))
         return result
 
-    def _float(self, name: str, value: Term, *operands: Word) -> Word:
+    def _float(self, name: str, value: Term, *operands: Word, is_cheap: bool = False) -> Word:
         layout = FORMATS[value.ebits() + value.sbits()]
         unknown = _unknown(name, layout.width, *(x.term for x in operands))
-        if not self.exact:
+        if not (self.exact or is_cheap):
             return self.word(unknown)
         nan = unknown | layout.infinity | layout.quiet
         return self.word(z3.If(z3.fpIsNaN(value), nan, z3.fpToIEEEBV(value)))

@@ -15,7 +15,16 @@ from wavesmith.ir.operands import Def, Source
 from wavesmith.isa.target import Target
 from wavesmith.rules import opcodes
 from wavesmith.rules.expressions import FLAGS, literal, walk
-from wavesmith.rules.model import REPLACE, ROOT, Instruction, Operand, definitions, reached
+from wavesmith.rules.model import (
+    REPLACE,
+    ROOT,
+    UNDEF,
+    Expression,
+    Instruction,
+    Operand,
+    definitions,
+    reached,
+)
 from wavesmith.rules.typed import TypedRule
 from wavesmith.semantics import bits, floats
 from wavesmith.semantics.algebra import Algebra, Bit, Bits
@@ -95,6 +104,8 @@ class Meaning(ABC):
             valued = next((src for src in sources if src.name == name and src.value), None)
             if valued is None:
                 self.values[name] = self.variable(name, width)
+            elif valued.value == Expression(UNDEF):
+                self.values[name] = self._choose(name, "value", width)
             elif (value := literal(valued.value)) is None:
                 self.values[name] = self.computed(valued)
             else:

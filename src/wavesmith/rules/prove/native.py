@@ -56,6 +56,8 @@ class _Case(Meaning):
         # A lemma may speak of a choice, so it is repeated for each that is tried.
         wrong = z3.And(self.differ(self.before, self.after), *self.algebra.lemmas)
         hints = [self.after, *(self.values[s.name] for s in typed.rule.apply[-1].sources)]
+        if typed.root.opcode == "add":  # what one source must be, given the other
+            hints += [self.after - self.values[src.name] for src in typed.root.sources]
         self.claim = Claim(
             z3.And(self.numbers.reached, *self.numbers.facts),
             wrong,

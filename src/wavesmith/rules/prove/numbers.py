@@ -143,6 +143,10 @@ class Numbers:
             return Number(~x.term, ~x.highest, ~x.lowest)
         if word == "-":
             return self._binary("-", _exactly(0), x)
+        if word == "whole_bytes":
+            lowest = self._binary("&", x, _exactly(0x01010101))
+            spread = self._binary("-", self._binary("<<", lowest, _exactly(8)), lowest)
+            return self._binary("==", spread, x)
         size = x.term.size() + 1
         term = x.at(size)
         if word == "low_ones":
