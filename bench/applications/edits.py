@@ -14,6 +14,9 @@ LONG_CHAIN = 40  # instructions
 MANY_ROUNDS, FEW_ROUNDS = 1000, 24
 LATCH = re.compile(r"br i1 (%[\w.]+),.*!llvm\.loop")
 BOUND = re.compile(r"^(  (%[\w.]+) = icmp .* i32 %[\w.]+, )(\d+)$", re.M)
+IDENTITY = re.compile(
+    r"^  %([\w.]+) = .*call .*(@llvm\.amdgcn\.work(item|group)\.id\.(.)\(\)).*", re.M
+)
 DEFINITION = re.compile(r"  (%[\w.]+) = (.*)")
 NAME = re.compile(r"%[\w.]+")
 EQUALITY = re.compile(r"icmp (?:samesign )?(eq|ne) (i32|i64|<\d+ x i32>) (\S+), (\S+)$")
@@ -98,3 +101,14 @@ def shorten_loops(text: str) -> str:
         return f"{bound[1]}{FEW_ROUNDS}" if is_long else bound[0]
 
     return BOUND.sub(shortened, text)
+
+
+def mirror(text: str, group: tuple[int, ...], groups: tuple[int, ...]) -> str:
+    """Number the work-items and workgroups backwards, so that any race has another winner."""
+
+    def mirrored(call: re.Match) -> str:
+        name, callee, level, axis = call.groups()
+        last = (group if level == "item" else groups)["xyz".index(axis)] - 1
+        return f"  %id.{name} = call i32 {callee}\n  %{name} = sub i32 {last}, %id.{name}"
+
+    return IDENTITY.sub(mirrored, text)

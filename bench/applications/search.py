@@ -2,8 +2,9 @@
 
 Plans are mutated towards executing more of the code. One is kept only if llc's code runs cleanly,
 writes something, and gives the same results with other garbage, with its workgroups one at a
-time, and on the other target, whose wave size and schedule differ. Results that move when the
-inputs and the approximate instructions are nudged by a last place are left out of comparisons.
+time, with its work-items numbered backwards, and on the other target, whose wave size and schedule
+differ. Results that move when the inputs and the approximate instructions are nudged by a last
+place are left out of comparisons.
 """
 
 import functools
@@ -17,7 +18,7 @@ from dataclasses import dataclass, replace
 from bench import llvm
 from bench.applications import inputs
 from bench.applications.builders import find_builders
-from bench.applications.edits import add_probes, shorten_loops
+from bench.applications.edits import add_probes, mirror, shorten_loops
 from bench.applications.inputs import Plan
 from bench.applications.results import Writes, count_written, differences, writes_of
 from bench.applications.signature import Parameter, read_signature, vector_layout
@@ -65,15 +66,23 @@ class _Candidate:
         return len(self.addresses - covered) * (1 if written >= FEW_BYTES else 0.5)
 
 
+def _llc_object(study: Study, entry: Entry) -> bytes:
+    if study.edit:
+        return llvm.compile_ir(study.source(entry), entry.target)
+    return entry.baseline_object().read_bytes()
+
+
 class _Search:
-    def __init__(self, study: Study, objects: dict[str, bytes], budget: Budget, floats: bool):
+    def __init__(self, study: Study, entries: list[Entry], budget: Budget) -> None:
+        objects = {entry.target: _llc_object(study, entry) for entry in entries}
+        self.text = study.source(entries[0])
         self.study = study
         self.signature = study.signature
         self.codes = {target: CodeObject(data) for target, data in objects.items()}
         self.target = next(iter(objects))
         self.size = count_reachable(objects[self.target])
         self.budget = budget
-        self.floats = floats
+        self.floats = bool(FLOAT_TYPE.search(self.text))
         self.obstacles: list[str] = []
         self.unfit_shapes: set[tuple] = set()
         self.attempt = functools.cache(self._attempt)
@@ -167,7 +176,15 @@ class _Search:
                 cause = "garbage or order" if target == self.target else "the target"
                 raise Unfit(f"results depend on {cause}")
             writes.setdefault(target, writes_of(self.signature, before, after))
+        self.check_for_races(trial)
         return trial
+
+    def check_for_races(self, trial: Trial) -> None:
+        plan, after = trial.plan, self.study.arguments(trial.plan)
+        code = CodeObject(llvm.compile_ir(mirror(self.text, plan.group, plan.groups), self.target))
+        emulate(code, self.signature, plan, after, max_steps=2 * self.budget.steps)
+        if self.study.mismatch(trial, self.target, after):
+            raise Unfit("results depend on the order of work-items")
 
     def alternatives(self, unfit: Plan, candidates: list[_Candidate]) -> list[_Candidate]:
         """Work-items that race mostly do so because of the grid's shape, so try others."""
@@ -207,16 +224,14 @@ class _Search:
 def study_kernel(entries: list[Entry], budget: Budget) -> Study:
     """Search for trials of one kernel. `entries` are its files for each target."""
     first = entries[0]
-    signature = read_signature(first)
-    study, floats = Study(signature, find_builders(first)), bool(FLOAT_TYPE.search(first.text()))
-    objects = {entry.target: entry.baseline_object().read_bytes() for entry in entries}
-    search = _Search(study, objects, budget, floats)
-    edit = None if floats else search.helpful_edit()
+    study = Study(read_signature(first), find_builders(first))
+    search = _Search(study, entries, budget)
+    edit = None if search.floats else search.helpful_edit()
     if edit and edit(first.text()) != first.text():
         study.edit = edit
         if edit is add_probes:
-            signature.parameters.append(Parameter("buffer", "probe", vector_layout("u4"), True))
-        objects = {e.target: llvm.compile_ir(study.source(e), e.target) for e in entries}
-        search = _Search(study, objects, budget, floats)
+            probe = Parameter("buffer", "probe", vector_layout("u4"), used=True)
+            study.signature.parameters.append(probe)
+        search = _Search(study, entries, budget)
     search.finish()
     return study

@@ -87,6 +87,12 @@ def test_a_kernel_that_writes_garbage_is_no_referee(tmp_path):
     assert (study.trials, study.obstacle) == ([], "results depend on garbage or order")
 
 
+@needs_llvm
+def test_a_kernel_whose_lanes_race_is_no_referee(tmp_path):
+    _, study = study_of(tmp_path, "  store i32 %item, ptr addrspace(1) %out")
+    assert not study.trials
+
+
 def test_a_short_computation_gets_no_probe():
     text = KERNEL.format(body="  %same = icmp eq i32 %x0, %n")
     assert add_probes(text) == text
