@@ -9,18 +9,35 @@ from collections import Counter
 from bench import corpus
 from bench.corpus import Entry
 from bench.sweep import describe, group_failures, sweep
+from wavesmith.reader.module import read_module
 from wavesmith.uniformity.report import analyze
 
 FUNCTION = re.compile(r"^UniformityInfo for function '(.*)':$", re.M)
 VALUE = re.compile(r'^  DIVERGENT: +(?:%([\w.$-]+|"[^"]*") =|.* %([\w.$-]+|"[^"]*")$)', re.M)
 BRANCH = re.compile(r"^  DIVERGENT: +(?:br|switch|store|ret|call|tail) .*$", re.M)
+NUMBERED = re.compile(r"%(?=\d+\b)|^(?=\d+:)", re.M)
+ATTACHMENT = re.compile(r"(?:, ![\w.]+ !\d+| #\d+)+$", re.M)  # metadata, or a call's attributes
+PREFIX = "numbered."
+
+
+def _without_numbers(text: str) -> str:
+    """opt numbers the whole function anew for each instruction that it prints with a number."""
+    entries = iter([f.blocks[0].name for f in read_module(text).functions.values()])
+    lines = []
+    for line in text.split("\n"):
+        if lines and lines[-1].startswith("define "):
+            label = next(entries)
+            lines += [f"{label}:"] * line.startswith(" ")
+        lines.append(ATTACHMENT.sub("", line) if line.startswith(" ") else line)
+    return NUMBERED.sub(rf"\g<0>{PREFIX}", "\n".join(lines))
 
 
 def divergent_for_llvm(text: str, target: str) -> dict[str, set[str]]:
     command = ["opt-22", "-mtriple=amdgcn-amd-amdhsa", f"-mcpu={target}", "-disable-output"]
     command.append("-passes=print<uniformity>")
+    text = _without_numbers(text)
     printed = subprocess.run(command, input=text, capture_output=True, text=True, check=True).stderr
-    _, *parts = FUNCTION.split(BRANCH.sub("", printed))
+    _, *parts = FUNCTION.split(BRANCH.sub("", printed).replace(f"%{PREFIX}", "%"))
     return {
         name: {(result or argument).strip('"') for result, argument in VALUE.findall(body)}
         for name, body in zip(parts[::2], parts[1::2], strict=True)
