@@ -612,18 +612,25 @@ def _ashr(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source |
         if isinstance(x01, Imm) and isinstance(x1, Imm) and x1.bits == x01.bits and r.significant_bits(x00) <= (width - x01.bits):
             # ashr_extended
             return x00
-    if width == 32 and i0.op is g.SHL:
-        x00 = i0.srcs[0]
-        i00 = x00.inst if isinstance(x00, Temp) else NO_INST
-        if i00.op is g.LSHR:
-            x000 = i00.srcs[0]
-            x001 = i00.srcs[1]
-            if isinstance(x001, Imm):
-                x01 = i0.srcs[1]
-                if isinstance(x01, Imm) and isinstance(x1, Imm) and x001.bits <= x01.bits and x01.bits <= x1.bits and x1.bits < 32:
-                    # ashr_field
-                    t0 = b.make(g.SHL, [x000, b.const(x01.bits - x001.bits, 32)], 0)
-                    return b.make(g.ASHR, [t0, x1], 0)
+    if width == 32:
+        if i0.op is g.AND:
+            x00 = i0.srcs[0]
+            x01 = i0.srcs[1]
+            if isinstance(x01, Imm) and isinstance(x1, Imm) and x1.bits < 32 and (x01.bits >> x1.bits) == (r.ones(width) >> x1.bits):
+                # ashr_and
+                return b.make(g.ASHR, [x00, x1], 0)
+        if i0.op is g.SHL:
+            x00 = i0.srcs[0]
+            i00 = x00.inst if isinstance(x00, Temp) else NO_INST
+            if i00.op is g.LSHR:
+                x000 = i00.srcs[0]
+                x001 = i00.srcs[1]
+                if isinstance(x001, Imm):
+                    x01 = i0.srcs[1]
+                    if isinstance(x01, Imm) and isinstance(x1, Imm) and x001.bits <= x01.bits and x01.bits <= x1.bits and x1.bits < 32:
+                        # ashr_field
+                        t0 = b.make(g.SHL, [x000, b.const(x01.bits - x001.bits, 32)], 0)
+                        return b.make(g.ASHR, [t0, x1], 0)
     if i0.op is g.PACK:
         x00 = i0.srcs[0]
         if isinstance(x00, Imm) and x00.bits == 0:

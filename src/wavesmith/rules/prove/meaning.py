@@ -212,7 +212,7 @@ def _broken(m: Algebra, flag: str, opcode: str, sources: list[Bits]) -> Bit:
     """Whether the instruction does what its flag promises that it will not."""
     a, b = sources[:2]
     if flag == "disjoint":
-        return a & b != 0
+        return m.resize(a & b, 64) != 0
     result = FUNCTIONS[opcode](m, *sources)
     if flag == "nnan":
         others = [] if opcode == "fcmp" else [*sources[2:], result]

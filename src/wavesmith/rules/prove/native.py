@@ -56,8 +56,13 @@ class _Case(Meaning):
         # A lemma may speak of a choice, so it is repeated for each that is tried.
         wrong = z3.And(self.differ(self.before, self.after), *self.algebra.lemmas)
         hints = [self.after, *(self.values[s.name] for s in typed.rule.apply[-1].sources)]
-        if typed.root.opcode == "add":  # what one source must be, given the other
-            hints += [self.after - self.values[src.name] for src in typed.root.sources]
+        if self.choices and typed.root.opcode in ("add", "sub"):
+            # What one source must be, given the other.
+            a, b = (self.values[src.name] for src in typed.root.sources)
+            is_sum = typed.root.opcode == "add"
+            hints += (
+                [self.after - a, self.after - b] if is_sum else [self.after + b, a - self.after]
+            )
         self.claim = Claim(
             z3.And(self.numbers.reached, *self.numbers.facts),
             wrong,
