@@ -12,8 +12,8 @@ from bench.applications.signature import KERNEL
 
 LONG_CHAIN = 40  # instructions
 MANY_ROUNDS, FEW_ROUNDS = 1000, 24
-LATCH = re.compile(r"br i1 (%[\w.]+),.*!llvm\.loop")
-BOUND = re.compile(r"^(  (%[\w.]+) = icmp .* i32 %[\w.]+, )(\d+)$", re.M)
+COUNTER = re.compile(r"(%[\w.]+) = (?:phi i32 .*\[ 0,|add [a-z ]*i32 %[\w.]+, 1$)", re.M)
+BOUND = re.compile(r"( = icmp .* i32 (%[\w.]+), )(\d+)$", re.M)
 IDENTITY = re.compile(
     r"^  %([\w.]+) = .*call .*(@llvm\.amdgcn\.work(item|group)\.id\.(.)\(\)).*", re.M
 )
@@ -94,10 +94,10 @@ def add_probes(text: str) -> str:
 
 
 def shorten_loops(text: str) -> str:
-    latches = set(LATCH.findall(text))
+    counters = set(COUNTER.findall(text))
 
     def shortened(bound: re.Match) -> str:
-        is_long = bound[2] in latches and int(bound[3]) >= MANY_ROUNDS
+        is_long = bound[2] in counters and int(bound[3]) >= MANY_ROUNDS
         return f"{bound[1]}{FEW_ROUNDS}" if is_long else bound[0]
 
     return BOUND.sub(shortened, text)

@@ -100,7 +100,7 @@ def test_a_short_computation_gets_no_probe():
 
 def test_only_a_loops_bound_is_shortened():
     text = "  %a = icmp eq i32 %i, 4096\n  %b = icmp eq i32 %j, 4096\n"
-    text += "  br i1 %b, label %end, label %loop, !llvm.loop !3\n"
+    text += "  %j = add nuw i32 %k, 1\n"
     assert shorten_loops(text) == text.replace("%j, 4096", "%j, 24")
 
 
