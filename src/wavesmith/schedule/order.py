@@ -24,6 +24,7 @@ from wavesmith.schedule.graph import Node, build_graph
 
 _MARGIN: Final = 6  # registers left for copies, and for the gaps between tuples
 _DELAYED_VALU_SLOTS: Final = 3  # where a vector result cannot be read at once
+_MAX_SCANNED: Final = 64
 _INDEX_BITS: Final = 24
 _INDEX_MASK: Final = (1 << _INDEX_BITS) - 1
 
@@ -168,7 +169,18 @@ class _Scheduler:
             if not other.done:
                 return other
         held = self._latest(self.early)
-        return held if held is not None and held.index > node.index else node
+        if held is not None and held.index > node.index:
+            node = held
+        return self._thriftiest(node) if node.cost > 1 else node
+
+    def _thriftiest(self, node: Node) -> Node:
+        """Among matrix instructions, one that shares a live operand: so tiles are used up whole."""
+        for entry in self.ready[:_MAX_SCANNED] + self.early[:_MAX_SCANNED]:
+            other = self.nodes[-entry]
+            if not other.done and other.cost == node.cost:
+                if (other.gain, other.index) > (node.gain, node.index):
+                    node = other
+        return node
 
     def _place(self, node: Node) -> None:
         node.done = True
