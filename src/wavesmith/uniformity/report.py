@@ -7,12 +7,14 @@ import os
 from wavesmith.errors import Error, InputError
 from wavesmith.files import read_text
 from wavesmith.ir.core import Inst, Loop, Temp
-from wavesmith.isa.target import Target, find_target
+from wavesmith.isa.target import TARGET_NAMES, Target, find_target
 from wavesmith.reader.module import read_module
 from wavesmith.reader.syntax import Definition, Module
 from wavesmith.reader.tokens import name_of
 from wavesmith.uniformity.reasons import Reason, Reasons
 from wavesmith.uniformity.translate import Skeleton
+
+_ANY_TARGET = "gfx1100"  # it has both sizes of wave
 
 
 class Step:
@@ -113,7 +115,8 @@ def _target_of(definition: Definition, asked: Target | None) -> Target:
     """What is uniform in a wave of 64 is also uniform in either half of it."""
     features = definition.attributes.get("target-features", "").split(",")
     if "+wavefrontsize64" in features:
-        return find_target("gfx942")
+        return find_target(_ANY_TARGET, 64)
     cpu = definition.attributes.get("target-cpu", "")
-    is_narrow = "+wavefrontsize32" in features or cpu.startswith("gfx1")
-    return asked or find_target("gfx1100" if is_narrow else "gfx942")
+    if asked is None and cpu in TARGET_NAMES:
+        return find_target(cpu)
+    return asked or find_target(_ANY_TARGET, 32 if "+wavefrontsize32" in features else 64)

@@ -20,7 +20,7 @@ _ALWAYS_UNIFORM: Final = tuple(
 )
 _PER_LANE: Final = tuple(
     """mbcnt interp lds.direct lds.param ps.live live.mask ds.swizzle ds.permute ds.ordered ds.bvh
-    ds.add.gs ds.sub.gs permlane mov.dpp update.dpp writelane set.inactive init.whole.wave mfma
+    ds.add.gs ds.sub.gs permlane mov.dpp update.dpp writelane init.whole.wave mfma
     smfmac wmma swmmac global.load.tr ds.load.tr ds.read.tr if. else loop inverse.ballot dead
     call.whole.wave""".split()
 )
