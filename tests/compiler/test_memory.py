@@ -194,3 +194,18 @@ def test_block_copies_of_any_length(target, name):
         expected[lane, shift : shift + lane] = data[lane, :lane]
     launch(build(kernel(body), target), None, data)
     assert (data == expected).all()
+
+
+def test_a_flat_atomic_reaches_private_memory_too(target):
+    body = """  %own = alloca i64, addrspace(5)
+  store i64 %x, ptr addrspace(5) %own
+  %private = addrspacecast ptr addrspace(5) %own to ptr
+  %global = addrspacecast ptr addrspace(1) %px to ptr
+  %low = icmp ult i32 %t, 20
+  %p = select i1 %low, ptr %private, ptr %global
+  %old = atomicrmw add ptr %p, i64 5 monotonic
+  %new = load i64, ptr addrspace(5) %own
+  %r = add i64 %old, %new"""
+    got = apply(mapping(body, "i64"), target, LANES.astype(np.int64))
+    assert (got == 2 * LANES + 5 * (LANES < 20)).all()
+    assert count(build(mapping(body, "i64"), target), "scratch_store") == 2

@@ -13,6 +13,7 @@ from wavesmith.reader.types import Types
 
 VARIANTS = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
+    "cr": lambda text: text.replace("\n", "\r"),
     "bom": lambda text: "\ufeff" + text,
     "tabs": lambda text: text.replace("  ", "\t"),
     "no indent": lambda text: text.replace("\n  ", "\n"),

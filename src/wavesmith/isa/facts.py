@@ -42,11 +42,6 @@ def is_gds(inst: Inst) -> bool:
     return bool(inst.mods.get("gds")) or "=gds" in machine(inst.op).layout.trailing
 
 
-def returns_value(op: Op) -> bool:
-    """Whether a memory instruction writes registers: a load, or an atomic with a result."""
-    return bool(op.defs)
-
-
 def stored_data(inst: Inst) -> list[Use]:
     """The registers that a store or an atomic sends to memory."""
     slots = inst.op.srcs
@@ -56,8 +51,3 @@ def stored_data(inst: Inst) -> list[Use]:
         for index, src in enumerate(inst.srcs)
         if atomic_or_store and isinstance(src, Use) and slots[index].name in _DATA_SLOTS
     ]
-
-
-def schedule_class(op: Op) -> str:
-    """LLVM's scheduling class for its first result: 32Bit, 64Bit, Trans32, IntMul, SALU, ..."""
-    return machine(op).facts["class"]

@@ -88,7 +88,6 @@ HW_REG_MODE: Final = 1
 HW_REG_STATUS: Final = 2
 HW_REG_TRAPSTS: Final = 3  # before gfx1201
 HW_REG_STATE_PRIV: Final = 4  # on gfx1201
-MSG_DEALLOC_VGPRS: Final = 3  # on RDNA
 
 
 def waitcnt(target: Target) -> Packing:

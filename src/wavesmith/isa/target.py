@@ -65,7 +65,6 @@ class Target:
         self.agprs = 256 if cdna else 0
         self.max_user_sgprs = 16
         self.sgpr_encoding_granule = 8
-        self.vgpr_encoding_granule = 8 if cdna or wave_size == 32 else 4  # in the descriptor
         self.vgpr_granule = 8 if cdna else 24 // self.mask_size  # as hardware allocates
         self.vgpr_file = 512 if cdna else 1536 // self.mask_size  # per SIMD, AGPRs included
         self.accum_granule = 4

@@ -17,6 +17,7 @@ from wavesmith.lower import integers
 from wavesmith.lower.bits import from_dwords, to_dwords, zero_extend
 from wavesmith.lower.context import Context
 from wavesmith.lower.memory import describe_statement, load_bytes, store_bytes
+from wavesmith.lower.pointers import aperture
 from wavesmith.reader.syntax import Statement
 from wavesmith.reader.types import Type
 from wavesmith.waits.memory_model import stronger
@@ -67,17 +68,49 @@ def read_modify_write(c: Context, s: Statement) -> list[Source]:
     access.operation = operation_name(s.detail, type)
     address = c.one(s.operands[0])
     if access.space == g.PRIVATE_SPACE:
-        access.ordering = access.operation = ""
-        old = from_dwords(b, load_bytes(b, [address], access), type)
-        store_bytes(b, [address], access.piece(0, access.size_bytes), _updated(c, s, old))
-    elif access.size_bytes >= 4 and _is_native(c, s, access):
-        data = [dword for value in s.operands[:0:-1] for dword in to_dwords(b, c.get(value), type)]
-        old = from_dwords(b, emit_atomic(c, [address], access, data), type)
+        dwords = _update_private(c, s, address, access)
+    elif access.space == g.FLAT_SPACE and c.module.makes_private_flat:
+        dwords = _update_either(c, s, address, access)
     else:
-        old = _swap_loop(c, s, address, access)
+        dwords = _update_shared(c, s, address, access)
+    old = from_dwords(b, dwords, type)
     if s.opcode == "cmpxchg":
         return [*old, integers.compare(b, "eq", old, c.get(s.operands[1]), type.bits)]
     return old
+
+
+def _update_private(c: Context, s: Statement, address: Source, access: Access) -> list[Source]:
+    """This and the next two give the old dwords."""
+    plain = access.piece(0, access.size_bytes)
+    plain.space = g.PRIVATE_SPACE
+    plain.ordering = plain.operation = ""
+    old = load_bytes(c.b, [address], plain)
+    new = _updated(c, s, from_dwords(c.b, old, s.operands[1].type))
+    store_bytes(c.b, [address], plain.piece(0, plain.size_bytes), new)
+    return old
+
+
+def _update_shared(c: Context, s: Statement, address: Source, access: Access) -> list[Source]:
+    if access.size_bytes < 4 or not _is_native(c, s, access):
+        return _swap_loop(c, s, address, access)
+    data = [dword for v in s.operands[:0:-1] for dword in to_dwords(c.b, c.get(v), v.type)]
+    return emit_atomic(c, [address], access, data)
+
+
+def _update_either(c: Context, s: Statement, address: Source, access: Access) -> list[Source]:
+    """The hardware drops some flat atomics whose address turns out to be private."""
+    b = c.b
+    depth = len(b.path)
+    private, shared = b.new_block([]), b.new_block([])
+    after = b.new_block([32] * ((access.size_bytes + 3) // 4))
+    b.branch(b.binary(g.EQ, b.hi(address), aperture(c, g.PRIVATE_SPACE)), private, [], shared, [])
+    b.descend(private)
+    b.jump(after, _update_private(c, s, b.lo(address), access))
+    b.ascend(depth)
+    b.descend(shared)
+    b.jump(after, _update_shared(c, s, address, access))
+    b.ascend(depth)
+    return b.descend(after)
 
 
 def _is_native(c: Context, s: Statement, access: Access) -> bool:
@@ -89,11 +122,11 @@ def _is_native(c: Context, s: Statement, access: Access) -> bool:
     # "amdgpu.no.fine.grained.memory").
     if "!amdgpu.no.fine.grained.memory" in s.words:
         return True
-    is_system = access.scope in ("", "one-as")
-    if not is_system and s.detail not in _FLOAT_OPERATIONS:
+    is_local = "!amdgpu.no.remote.memory" in s.words
+    if is_local and s.detail not in _FLOAT_OPERATIONS:
         return True
     reaches_remote = c.b.has("cdna3_up") or c.b.has("rdna4")
-    return reaches_remote and (not is_system or "!amdgpu.no.remote.memory" in s.words)
+    return reaches_remote and (is_local or access.scope not in ("", "one-as"))
 
 
 def _swap_loop(c: Context, s: Statement, address: Source, access: Access) -> list[Source]:
@@ -110,8 +143,8 @@ def _swap_loop(c: Context, s: Statement, address: Source, access: Access) -> lis
     first.operation = ""
     first.ordering = "monotonic"
     expected = b.begin_loop(load_bytes(b, [address], first))
-    old = from_dwords(b, [b.binary(g.LSHR, expected[0], shift), *expected[1:]], type)
-    new = _updated(c, s, old)
+    old = [b.binary(g.LSHR, expected[0], shift), *expected[1:]]
+    new = _updated(c, s, from_dwords(b, old, type))
     if access.size_bytes < 4:
         others = b.invert(b.binary(g.SHL, b.const(ones(type.bits)), shift))
         placed = b.binary(g.SHL, zero_extend(b, new[0], type.bits), shift)

@@ -82,7 +82,7 @@ def _link(texts: list[str], files: list[str], options: Options) -> CodeObject:
             except Error as error:
                 error.file = file
                 raise
-            except (AssertionError, LookupError, ValueError, RecursionError) as error:
+            except Exception as error:
                 raise InternalError(f"internal error: {error!r}", 0, file) from error
         try:
             return _write(programs[0], options)

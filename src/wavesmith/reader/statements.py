@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.errors import Unsupported
+from wavesmith.ir.generic import PRIVATE_SPACE
 from wavesmith.reader import syntax, types
 from wavesmith.reader.syntax import BasicBlock, Statement, Value
 from wavesmith.reader.tokens import END, name_of, text_of
@@ -191,6 +192,8 @@ class StatementReader(ValueReader):
         s.type = self.type()
         if s.type.unsupported:
             return
+        if s.opcode == "addrspacecast" and value.type.element.space == PRIVATE_SPACE:
+            self.module.makes_private_flat = True
         takes, gives, growth = CASTS[s.opcode]
         change = s.type.bits - value.type.bits
         if s.opcode == "bitcast":

@@ -99,6 +99,7 @@ class Module:
     def __init__(self) -> None:
         self.types = Types()
         self.triple = ""
+        self.makes_private_flat = False  # somewhere, by an addrspacecast
         self.functions: dict[str, Definition] = {}
         self.globals: dict[str, Global] = {}
         self.metadata: dict[str, str] = {}  # each node's text, by `!name`

@@ -67,6 +67,7 @@ class Cursor:
     """A position in the lines of a file. An item may go on over several lines."""
 
     def __init__(self, text: str) -> None:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
         self.lines = text.split("\n")
         self.padded = pad(text).split("\n")
         self.line = 0  # of the current tokens, counted from 1
@@ -146,5 +147,5 @@ class Cursor:
         return InputError(message, self.line)
 
     def unexpected(self, wanted: str, found: str) -> InputError:
-        shown = "the end of the line" if found == END else f"'{found[:60]}'"
+        shown = "the end of the line" if found == END else repr(found[:60])
         return self.error(f"expected {wanted}, found {shown}")

@@ -54,7 +54,6 @@ class Types:
             self._add(Type(OTHER, name))
         self.void = self.known["void"]
         self.i1 = self.integer(1)
-        self.i32 = self.integer(32)
 
     def _add(self, type: Type) -> Type:
         self.known[type.name] = type
