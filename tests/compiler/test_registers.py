@@ -149,3 +149,20 @@ fine:
     assert (apply(text, target, LANES) == LANES + 1).all()
     with pytest.raises(wavesmith.ExecutionError, match="s_trap"):
         apply(text, target, LANES + 50)
+
+
+def test_a_counter_that_is_tested_before_its_step_needs_no_copy(target):
+    text = mapping(
+        """  %n = call i32 @llvm.amdgcn.readfirstlane(i32 %y)
+  br label %loop
+loop:
+  %i = phi i32 [ -3, %entry ], [ %next, %loop ]
+  %sum = phi i32 [ 0, %entry ], [ %r, %loop ]
+  %r = add i32 %sum, %x
+  %next = add i32 %i, 1
+  %last = icmp eq i32 %i, %n
+  br i1 %last, label %done, label %loop
+done:"""
+    )
+    assert (apply(text, target, LANES, np.int32([-1])) == 3 * LANES).all()
+    assert count(build(text, target), "s_branch") == 0

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Final
 
 from wavesmith.codeobject.branches import needs_far_branches, relax_branches
+from wavesmith.combine.exit_tests import step_before_testing
 from wavesmith.combine.rebuild import rebuild
 from wavesmith.finish.branches import lower_branches
 from wavesmith.finish.dual import pair_instructions
@@ -64,6 +65,8 @@ def _structure(kernel: KernelFunction, target: Target) -> None:
         speculate(kernel, target)
         normalize(kernel)
         remove_dead_code(kernel)
+        if step_before_testing(kernel, target):
+            remove_dead_code(kernel)
 
 
 def _uniformity(kernel: KernelFunction, target: Target) -> None:
