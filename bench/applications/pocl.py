@@ -1,7 +1,7 @@
 """Run a kernel's OpenCL source on the CPU with PoCL, as a referee that owes nothing to AMD."""
 
 import multiprocessing
-import warnings
+import os
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 
@@ -14,6 +14,7 @@ from bench.llvm import ToolError
 def _launch_all(entry: Entry, study: Study) -> list[list]:
     import pyopencl as cl
 
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 2)  # PoCL's compiler counts its errors there
     platforms = [each for each in cl.get_platforms() if "Portable" in each.name]
     if not platforms:
         raise ToolError("PoCL is not installed")
@@ -22,8 +23,7 @@ def _launch_all(entry: Entry, study: Study) -> list[list]:
     flags = ["-w", *program.flags.split(), *[f"-I{program.include}"] * bool(program.include)]
     flags = [flag for flag in flags if not flag.startswith("-f")]  # clang's own
     try:
-        with warnings.catch_warnings(action="ignore"):
-            built = cl.Program(context, program.source).build(flags)
+        built = cl.Program(context, program.source).build(flags)
     except cl.Error:
         raise ToolError("PoCL cannot build the source") from None
     kernel = cl.Kernel(built, study.signature.name)
