@@ -72,7 +72,7 @@ def edges(width: int) -> list[int]:
 
 
 def around_multiples(divisors: list[int], width: int, random) -> tuple[np.ndarray, np.ndarray]:
-    """The edges, and for each divisor the last multiples that fit and some others, give or take 1."""
+    """The edges, and each divisor's last multiples and some others, give or take 1."""
     x, y = pairs(np.uint64(edges(width)), np.uint64(divisors))
     d = np.repeat(np.uint64([divisor for divisor in divisors if divisor]), 16)
     n = random.integers(0, 1 << width, len(d), np.uint64)
@@ -204,7 +204,8 @@ def failures(case: Case, target: str, perturbations=PERTURBATIONS) -> Iterator[s
             wrong = [at for at in lanes if not is_known_limit(case, at, results[at], perturb)]
         for at in wrong[:1]:
             inputs = f"x = {case.x[at]!r}, y = {case.y[at]!r}, perturb = {perturb}"
-            yield f"{target}: {case.body} gives {results[at]!r}, not {case.expected[at]!r}, for {inputs}"
+            outcome = f"gives {results[at]!r}, not {case.expected[at]!r}"
+            yield f"{target}: {case.body} {outcome}, for {inputs}"
 
 
 def all_cases(quick: bool) -> Iterator[Case]:

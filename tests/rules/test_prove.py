@@ -1,4 +1,4 @@
-"""The prover, and the models that it rests on. `wavesmith rules prove` covers the built-in rules."""
+"""The prover, and the models that it rests on. `wavesmith rules prove` does the built-in rules."""
 
 import random
 

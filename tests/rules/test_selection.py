@@ -81,12 +81,12 @@ def test_mixed_fma_of_a_negated_dword_with_clamped_sum(target):
   %hb = extractelement <2 x half> %vb, i32 1
   %x = fpext half %ha to float
   %y = fpext half %hb to float
-  %z = call float @llvm.fma.f32(float %x, float %y, float 0.25)
+  %z = call float @llvm.fma.f32(float %x, float %y, float %x)
   %s = fadd float %z, 0.125
   %l = call float @llvm.maxnum.f32(float %s, float 0.0)
   %u = call float @llvm.minnum.f32(float %l, float 1.0)
   %r = bitcast float %u to i32"""
     assembly, out = selected(body, target, halves.view(np.uint32))
     assert "v_fma_mix_f32" in assembly and "clamp" in assembly
-    expected = np.clip(halves[:, 0].astype(np.float32) * halves[:, 3] + 0.375, 0, 1)
+    expected = np.clip(halves[:, 0].astype(np.float32) * (halves[:, 3] + 1) + 0.125, 0, 1)
     assert (out.view(np.float32) == expected).all()

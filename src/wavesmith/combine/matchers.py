@@ -474,6 +474,18 @@ def _shl(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | 
         if isinstance(x11, Imm) and (x11.bits & (width - 1)) == (width - 1):
             # shl_masked
             return b.make(g.SHL, [x0, x10], 0)
+    if i1.op is g.SUB:
+        x10 = i1.srcs[0]
+        if isinstance(x10, Imm):
+            x11 = i1.srcs[1]
+            i11 = x11.inst if isinstance(x11, Temp) else NO_INST
+            if i11.op is g.AND:
+                x110 = i11.srcs[0]
+                x111 = i11.srcs[1]
+                if isinstance(x111, Imm) and x111.bits == x10.bits and x10.bits == (width - 1):
+                    # shl_rest
+                    t0 = b.make(g.XOR, [x110, b.const(- 1, 32)], 0)
+                    return b.make(g.SHL, [x0, t0], 0)
     if i0.op is g.SHL:
         x00 = i0.srcs[0]
         x01 = i0.srcs[1]
@@ -532,6 +544,18 @@ def _lshr(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source |
         if isinstance(x11, Imm) and (x11.bits & (width - 1)) == (width - 1):
             # lshr_masked
             return b.make(g.LSHR, [x0, x10], 0)
+    if i1.op is g.SUB:
+        x10 = i1.srcs[0]
+        if isinstance(x10, Imm):
+            x11 = i1.srcs[1]
+            i11 = x11.inst if isinstance(x11, Temp) else NO_INST
+            if i11.op is g.AND:
+                x110 = i11.srcs[0]
+                x111 = i11.srcs[1]
+                if isinstance(x111, Imm) and x111.bits == x10.bits and x10.bits == (width - 1):
+                    # lshr_rest
+                    t0 = b.make(g.XOR, [x110, b.const(- 1, 32)], 0)
+                    return b.make(g.LSHR, [x0, t0], 0)
     if i0.op is g.LSHR:
         x00 = i0.srcs[0]
         x01 = i0.srcs[1]

@@ -3453,6 +3453,35 @@ def _fadd(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source |
                 # fuse_negated
                 t0 = b.make(g.FNEG, [x100], 0)
                 return b.make(g.FMA, [t0, x101, x0], flags & g.CONTRACT)
+    if b.vector:
+        if i0.op is g.FPEXT:
+            x00 = i0.srcs[0]
+            i00 = x00.inst if isinstance(x00, Temp) else NO_INST
+            if i00.op is g.HI16:
+                x000 = i00.srcs[0]
+                if b.once(x0) and not (isinstance(x1, Imm)):
+                    # mix_sum_high
+                    return b.machine("v_fma_mix_f32", [x000, b.const(0x3f800000, 32), x1], {"op_sel_hi": 1, "op_sel": 1})
+        if i1.op is g.FPEXT:
+            x10 = i1.srcs[0]
+            i10 = x10.inst if isinstance(x10, Temp) else NO_INST
+            if i10.op is g.HI16:
+                x100 = i10.srcs[0]
+                if b.once(x1) and not (isinstance(x0, Imm)):
+                    # mix_sum_high
+                    return b.machine("v_fma_mix_f32", [x100, b.const(0x3f800000, 32), x0], {"op_sel_hi": 1, "op_sel": 1})
+        if i0.op is g.FPEXT:
+            x00 = i0.srcs[0]
+            if b.once(x0) and not (isinstance(x00, Imm)) and not (isinstance(x1, Imm)):
+                # mix_sum_low
+                t0 = b.make(g.WIDEN, [x00], 0)
+                return b.machine("v_fma_mix_f32", [t0, b.const(0x3f800000, 32), x1], {"op_sel_hi": 1})
+        if i1.op is g.FPEXT:
+            x10 = i1.srcs[0]
+            if b.once(x1) and not (isinstance(x10, Imm)) and not (isinstance(x0, Imm)):
+                # mix_sum_low
+                t0 = b.make(g.WIDEN, [x10], 0)
+                return b.machine("v_fma_mix_f32", [t0, b.const(0x3f800000, 32), x0], {"op_sel_hi": 1})
     if width == 16 and b.vector:
         if i1.op is g.FNEG:
             x10 = i1.srcs[0]
@@ -3515,10 +3544,10 @@ def _fma(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | 
                     i10 = x10.inst if isinstance(x10, Temp) else NO_INST
                     if i10.op is g.HI16:
                         x100 = i10.srcs[0]
-                        if b.once(x0) and b.once(x1):
+                        if b.once(x0) and b.once(x1) and not (isinstance(x2, Imm)):
                             # mix_high
                             return b.machine("v_fma_mix_f32", [x000, x100, x2], {"op_sel_hi": 3, "op_sel": 3})
-                    if b.once(x0) and b.once(x1) and not (isinstance(x10, Imm)):
+                    if b.once(x0) and b.once(x1) and not (isinstance(x10, Imm)) and not (isinstance(x2, Imm)):
                         # mix_high_low
                         t0 = b.make(g.WIDEN, [x10], 0)
                         return b.machine("v_fma_mix_f32", [x000, t0, x2], {"op_sel_hi": 3, "op_sel": 1})
@@ -3527,15 +3556,21 @@ def _fma(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | 
                 i10 = x10.inst if isinstance(x10, Temp) else NO_INST
                 if i10.op is g.HI16:
                     x100 = i10.srcs[0]
-                    if b.once(x0) and b.once(x1) and not (isinstance(x00, Imm)):
+                    if b.once(x0) and b.once(x1) and not (isinstance(x00, Imm)) and not (isinstance(x2, Imm)):
                         # mix_high_low
                         t0 = b.make(g.WIDEN, [x00], 0)
                         return b.machine("v_fma_mix_f32", [x100, t0, x2], {"op_sel_hi": 3, "op_sel": 1})
-                if b.once(x0) and b.once(x1) and not (isinstance(x00, Imm)) and not (isinstance(x10, Imm)):
-                    # mix_low
-                    t0 = b.make(g.WIDEN, [x00], 0)
-                    t1 = b.make(g.WIDEN, [x10], 0)
-                    return b.machine("v_fma_mix_f32", [t0, t1, x2], {"op_sel_hi": 3})
+                if b.once(x0) and b.once(x1):
+                    if (not ((isinstance(x00, Imm)) or (isinstance(x10, Imm)) or (isinstance(x2, Imm)))):
+                        # mix_low
+                        t0 = b.make(g.WIDEN, [x00], 0)
+                        t1 = b.make(g.WIDEN, [x10], 0)
+                        return b.machine("v_fma_mix_f32", [t0, t1, x2], {"op_sel_hi": 3})
+                    if (not ((isinstance(x10, Imm)) or (isinstance(x00, Imm)) or (isinstance(x2, Imm)))):
+                        # mix_low
+                        t0 = b.make(g.WIDEN, [x10], 0)
+                        t1 = b.make(g.WIDEN, [x00], 0)
+                        return b.machine("v_fma_mix_f32", [t0, t1, x2], {"op_sel_hi": 3})
             i00 = x00.inst if isinstance(x00, Temp) else NO_INST
             if i00.op is g.HI16:
                 x000 = i00.srcs[0]

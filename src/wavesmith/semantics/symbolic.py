@@ -164,6 +164,8 @@ class Symbolic(Algebra):
     def fma(self, a: Bits, b: Bits, c: Bits, scale: Bits | None = None) -> Bits:
         if scale is not None:
             raise Unsupported("a scaled fma has no symbolic form")
+        if not self.exact and not self.ever(b != FORMATS[self.width(b)].one):
+            return self.fadd(a, c)
         return self._arithmetic("fma", z3.fpFMA, a, b, c)
 
     def ldexp(self, x: Bits, scale: Bits) -> Bits:

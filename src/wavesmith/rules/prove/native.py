@@ -86,12 +86,12 @@ def _term(value: Bits | Bit) -> Term:
 
 
 def prove_rule(typed: TypedRule, seconds: float) -> Verdict:
-    """Each instance gets that many seconds."""
+    """Each instance gets that many seconds, until one is undecided; then a tenth, to refute."""
     doubt = ""
     try:
         for case in _cases(typed):
             try:
-                refutation = _refute(case, seconds)
+                refutation = _refute(case, seconds / 10 if doubt else seconds)
             except Undecided as reason:
                 doubt = doubt or f"{reason}, at {_describe(typed, [case.widths])}"
                 continue

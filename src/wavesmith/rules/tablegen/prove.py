@@ -26,7 +26,6 @@ MAX_FREE_TYPES = 5
 
 
 def prove_imported(rule: Rule, typing: Typing, seconds: float) -> Verdict:
-    doubt = ""
     used: set[Type] = set()
     try:
         for types in _instances(rule, typing):
@@ -35,14 +34,13 @@ def prove_imported(rule: Rule, typing: Typing, seconds: float) -> Verdict:
             try:
                 model = find_counterexample(case.claim(), time.monotonic() + seconds)
             except Undecided as reason:
-                doubt = doubt or f"{reason}, at {case.describe(typing)}"
-                continue
+                raise Unsupported(f"{reason}, at {case.describe(typing)}") from None
             if model is not None:
                 return case.refutation(model, typing)
     except Unsupported as reason:
-        doubt = reason.message
-    if doubt or not used:
-        return Verdict.of(rule, UNKNOWN, doubt or "none of the types that are tried fits it")
+        return Verdict.of(rule, UNKNOWN, reason.message)
+    if not used:
+        return Verdict.of(rule, UNKNOWN, "none of the types that are tried fits it")
     return Verdict.of(rule, PROVED, ", ".join(map(str, sorted(used))))
 
 
