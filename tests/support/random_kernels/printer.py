@@ -244,6 +244,7 @@ def print_kernel(kernel: Kernel) -> str:
     declarations = {_declaration(node) for node in nodes if node.op.startswith("llvm.")}
     least = kernel.group_size if kernel.fixed_group else 1
     sizes = f'"amdgpu-flat-work-group-size"="{least},{kernel.group_size}"'
+    sizes += ' "uniform-work-group-size"="true"' * kernel.fixed_group
     sections = [
         HEADER,
         "\n".join(sorted(variables)),
