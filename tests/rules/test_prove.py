@@ -36,6 +36,7 @@ def prove(text, **options):
 @pytest.mark.parametrize(
     "right, wrong",
     [
+        ("fcmp(x.32, y, 1) -> fcmp(y, x, 4)", "fcmp(x.32, y, 1) -> fcmp(y, x, 20)"),
         ("shl.32(x, 32) -> x", "shl(x, 32) -> x"),
         ("widen(lo16(x)) -> x", "and.32(x, 0xffff) -> widen(lo16(x))"),
         ("hi16(widen(x)) -> 7", "hi16(t@widen(x)) -> lo16(add(widen(hi16(t)), 1))"),

@@ -165,6 +165,9 @@ class Meaning(ABC):
             return [m.resize(sources[0] >> 32 * at, 32) for at in range(len(inst.results))]
         if opcode == "select" and self.widths[name] == 1:
             return [select_condition(m, *sources)]
+        if opcode == "fcmp":  # there are no more outcomes, so a rule may not ask for them
+            outcome = FUNCTIONS[opcode](m, *sources)
+            return [self._anything_if(sources[2] > 15, outcome, name, "outcome")]
         if opcode not in FUNCTIONS:
             raise Unsupported(f"{opcode} has no semantics")
         return [FUNCTIONS[opcode](m, *sources)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 import subprocess
 from collections.abc import Sequence
@@ -48,4 +49,5 @@ def dump_records(path: str, include_dirs: Sequence[str] = ()) -> dict[str, Any]:
     complaint = done.stderr.decode(errors="replace").replace("<stdin>", path).strip()
     hint = "" if found or include_dirs else "; name LLVM's include folder with -I"
     first = next((line for line in complaint.splitlines() if "error" in line), complaint)
+    first = re.sub(r":\d+: error:", ":", first)  # the includes shift the first line's columns
     raise InputError(f"llvm-tblgen failed: {first}{hint}")
