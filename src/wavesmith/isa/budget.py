@@ -19,24 +19,27 @@ class Budget:
             target.waves_by_workgroup(kernel.max_workgroup_size, kernel.lds_bytes),
             kernel.max_waves or target.max_waves,
         )
-        self.vector = target.max_vgprs(kernel.min_waves)  # VGPRs and AGPRs together
+        self.min_waves = max(
+            min(kernel.min_waves, self.waves), target.min_waves(kernel.max_workgroup_size)
+        )
+        self.vector = target.max_vgprs(self.min_waves)  # VGPRs and AGPRs together
         if kernel.vgpr_cap:
             self.vector = min(self.vector, kernel.vgpr_cap)
         self.vgprs = min(self.vector, target.vgprs)
         self.agprs = self.vector - self.vgprs
-        self.sgprs = target.max_sgprs(kernel.min_waves)
+        self.sgprs = target.max_sgprs(self.min_waves)
         if kernel.sgpr_cap:
             named = kernel.sgpr_cap - target.extra_sgprs(True)
             self.sgprs = min(self.sgprs, max(named & ~1, _FEWEST_SGPRS))
 
     def explain_vector_limit(self) -> str:
         kernel = self.kernel
-        if self.vector < self.target.max_vgprs(kernel.min_waves):
+        if self.vector < self.target.max_vgprs(self.min_waves):
             return '"amdgpu-num-vgpr" says so'
         if self.vector == self.target.max_vgprs(1):
             return f"{self.target.name} has no more"
-        if kernel.min_waves > self.target.min_waves(kernel.max_workgroup_size):
-            return f'"amdgpu-waves-per-eu" asks for {kernel.min_waves} waves'
+        if self.min_waves > self.target.min_waves(kernel.max_workgroup_size):
+            return f'"amdgpu-waves-per-eu" asks for {self.min_waves} waves'
         size = kernel.max_workgroup_size
         return f'a workgroup may have {size} work-items; "amdgpu-flat-work-group-size" lowers that'
 

@@ -22,9 +22,7 @@ def read_attributes(module: Module, definition: Definition, target: Target) -> K
         raise InputError(f"a workgroup has 1 to {limit} work-items", definition.line)
 
     waves = _numbers(definition, "amdgpu-waves-per-eu")
-    kernel.min_waves = target.min_waves(kernel.max_workgroup_size)
-    if waves:
-        kernel.min_waves = max(kernel.min_waves, min(waves[0], target.max_waves))
+    kernel.min_waves = waves[0] if waves else 1
     kernel.max_waves = waves[1] if len(waves) > 1 else 0
     # Where AGPRs share the file, LLVM takes the number once for each kind.
     kernel.vgpr_cap = sum(_numbers(definition, "amdgpu-num-vgpr")) * (2 if target.agprs else 1)

@@ -21,7 +21,7 @@ from wavesmith.ir.operands import Source
 from wavesmith.memory.prepare import is_launch_pointer
 
 _MAX_OPEN_GROUPS: Final = 24
-_MAX_DISTANCE: Final = 400  # instructions; a value is in a register for that much longer
+_MAX_DISTANCE: Final = 100  # instructions; a value is in a register for that much longer
 _PAIR_REACH: Final = 255  # elements between the two of a ds_read2, or as many times 64
 
 
