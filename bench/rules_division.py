@@ -160,8 +160,7 @@ def all_float_cases(quick: bool, random) -> Iterator[Case]:
             yield Case("float division, flushing", type, divide, x, y, quotient, flushes=True)
         x = float_edges(type, random, 1000 if quick else BATCH)
         root = f"%r = call {type} @llvm.sqrt.f{x.itemsize * 8}({type} %x)"
-        # A half's root is the hardware's own instruction, which the perturbation moves by 1.
-        yield Case(f"{type} square root", type, root, x, x, np.sqrt(x), int(type == "half"))
+        yield Case(f"{type} square root", type, root, x, x, np.sqrt(x))
     significands = np.arange(0x3C00, 0x4000, 31 if quick else 1, np.uint16).view(np.float16)
     x, y = pairs(significands, significands)
     yield Case("half division, all significands", "half", "%r = fdiv half %x, %y", x, y, x / y)

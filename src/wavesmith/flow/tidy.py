@@ -12,8 +12,7 @@ from wavesmith.ir.core import Block, Function
 from wavesmith.ir.operands import Imm
 
 
-def tidy(function: Function) -> bool:
-    """Says whether any phi gave way to a value."""
+def tidy(function: Function) -> None:
     for block in function.blocks:
         _fold_constant_branch(block)
     order = reverse_postorder(function.blocks[0])
@@ -23,13 +22,12 @@ def tidy(function: Function) -> bool:
             if block.preds[index] not in reachable:
                 remove_pred(block, index)
     function.blocks = order
-    replaced = remove_trivial_phis(function)
+    remove_trivial_phis(function)
     for block in order:
         while len(block.succs) == 1 and len(block.succs[0].preds) == 1:
             absorb_successor(block)
     function.set_blocks([block for block in order if block.insts])
     find_dominators(function.blocks)
-    return replaced
 
 
 def _fold_constant_branch(block: Block) -> None:

@@ -38,12 +38,11 @@ def same_value(a: Source, b: Source) -> bool:
     return a is b
 
 
-def remove_trivial_phis(function: Function, first_id: int = 0) -> bool:
-    """Forward each phi that merges only one value with itself. Says whether there was any.
+def remove_trivial_phis(function: Function, first_id: int = 0) -> None:
+    """Forward each phi that merges only one value with itself.
 
     Phis whose results are older than `first_id` are left alone.
     """
-    found = False
     changed = True
     while changed:
         changed = False
@@ -52,8 +51,7 @@ def remove_trivial_phis(function: Function, first_id: int = 0) -> bool:
                 kept = [phi for phi in block.phis if not _forward_if_trivial(phi, first_id)]
                 if len(kept) < len(block.phis):
                     block.phis = kept
-                    found = changed = True
-    return found
+                    changed = True
 
 
 def _forward_if_trivial(phi: Inst, first_id: int) -> bool:

@@ -105,9 +105,9 @@ class Module:
         self.metadata: dict[str, str] = {}  # each node's text, by `!name`
 
     def node(self, reference: str) -> list[str]:
-        """The items of a metadata tuple, as text."""
+        """The items of a metadata tuple, as text; none if there is no such node."""
         text = self.metadata.get(reference, reference)
-        inner = text[text.find("{") + 1 : text.rfind("}")]
+        inner = text.partition("{")[2].rpartition("}")[0]
         items: list[str] = []
         for piece in inner.split(","):
             if items and items[-1].count('"') % 2:
