@@ -154,8 +154,8 @@ def test_private_arrays_are_promoted_where_they_fit(target, length, in_scratch):
 
 def test_global_variables_and_pointers_between_them(target):
     top = """@text = private addrspace(4) constant [4 x i8] c"a\\22;\\00"
-@pointer = addrspace(1) global ptr addrspace(4) getelementptr (i8, ptr addrspace(4) @text, i64 1)"""
-    body = """  %p = load ptr addrspace(4), ptr addrspace(1) @pointer
+@at = addrspace(1) global ptr addrspace(4) getelementptr (i8, ptr addrspace(4) @text, i64 1)"""
+    body = """  %p = load ptr addrspace(4), ptr addrspace(1) @at
   %q = getelementptr i8, ptr addrspace(4) %p, i32 %x
   %c = load i8, ptr addrspace(4) %q
   %r = zext i8 %c to i32"""
@@ -187,7 +187,7 @@ def test_block_copies_of_any_length(target, name):
     shift = 3 if name == "memmove" else 64
     body = f"""  %from = getelementptr [128 x i8], ptr addrspace(1) %out, i32 %t
   %to = getelementptr i8, ptr addrspace(1) %from, i32 {shift}
-  call void @llvm.{name}.p1.p1.i32(ptr addrspace(1) %to, ptr addrspace(1) %from, i32 %t, i1 false)"""
+  call void @llvm.{name}(ptr addrspace(1) %to, ptr addrspace(1) %from, i32 %t, i1 false)"""
     data = np.random.default_rng(0).integers(0, 256, (64, 128), np.uint8)
     expected = data.copy()
     for lane in range(64):
