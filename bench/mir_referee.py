@@ -27,13 +27,13 @@ from wavesmith.hazards.resolve import resolve_hazards
 from wavesmith.ir.core import NO_DEFS, Block, Function, Inst
 from wavesmith.ir.op import MFMA, PACKED, VALU
 from wavesmith.ir.operands import M0, TTMP0, Imm
+from wavesmith.isa.counters import counters_of
 from wavesmith.isa.fields import DEPCTR
 from wavesmith.isa.printer import format_inst
 from wavesmith.isa.table import opcodes
 from wavesmith.isa.target import Target
-from wavesmith.waits.counters import counters_of
+from wavesmith.isa.wait_instructions import WaitInstructions
 from wavesmith.waits.insert import Plan
-from wavesmith.waits.instructions import WaitInstructions
 
 _STRIPPED = ("s_wait", "s_nop", "s_delay_alu", "s_clause")
 _LOOK_BACK = 19  # instructions, in llc's search for an MFMA

@@ -103,7 +103,7 @@ def test_only_what_is_needed_is_imported(write):
         assert done.stdout.startswith("0 ")
         return {name for name in done.stdout.split() if name == "z3" or ".rules." in name}
 
-    assert imported() == {"wavesmith.rules.runtime"}
+    assert imported() == set()
     assert main(["rules", "prove", write(ABSORB)]) == 0
     assert "z3" not in imported("--rules", write(ABSORB))
 

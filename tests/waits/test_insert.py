@@ -6,9 +6,9 @@ import pytest
 from waits.snippets import CDNA, TARGETS, additions, listing, parse
 
 from wavesmith.ir.core import Access
+from wavesmith.isa.counters import ACCEPTED, counters_of
 from wavesmith.isa.target import find_target
 from wavesmith.waits import plan
-from wavesmith.waits.counters import ACCEPTED, counters_of
 from wavesmith.waits.explain import explain_waits
 from wavesmith.waits.insert import Plan, insert_waits
 

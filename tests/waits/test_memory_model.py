@@ -9,12 +9,12 @@ from waits.snippets import TARGETS, listing, parse
 from bench import llvm
 from wavesmith.errors import InputError, Unsupported
 from wavesmith.ir.op import DS, VMEM
+from wavesmith.isa import memory_model as model
+from wavesmith.isa.counters import LDS_TRANSFER, counters_of
 from wavesmith.isa.parser import parse_inst
 from wavesmith.isa.target import find_target
-from wavesmith.waits import memory_model as model
-from wavesmith.waits.counters import LDS_TRANSFER, counters_of
+from wavesmith.isa.wait_instructions import SOFT, WaitInstructions
 from wavesmith.waits.insert import insert_waits
-from wavesmith.waits.instructions import SOFT, WaitInstructions
 
 
 def with_fence(before, name, *fence, **options):

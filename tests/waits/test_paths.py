@@ -9,12 +9,11 @@ from waits.snippets import TARGETS, listing, parse, paths, random_program, regis
 from bench import llvm
 from bench.mir_referee import referee, strip
 from wavesmith.ir.op import DS, FLAT, SMEM, VMEM
+from wavesmith.isa import counters as events
+from wavesmith.isa.counters import NO_WAIT, Counter, Counters, counters_of
 from wavesmith.isa.target import find_target
-from wavesmith.waits import counters as events
-from wavesmith.waits.counters import Counter, Counters, counters_of
+from wavesmith.isa.wait_instructions import WaitInstructions
 from wavesmith.waits.insert import Plan, insert_waits
-from wavesmith.waits.instructions import WaitInstructions
-from wavesmith.waits.steps import NO_WAIT
 
 STATEMENTS = [
     *["global_load_dword v{a}, v[10:11], off"] * 3,

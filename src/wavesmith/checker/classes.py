@@ -14,7 +14,7 @@ from wavesmith.ir.core import Inst
 from wavesmith.ir.op import Op
 from wavesmith.ir.operands import EXECZ, M0, V0, VCC, VCCZ, Imm, Source, Use
 from wavesmith.isa import fields
-from wavesmith.waits.counters import ALWAYS_GDS, NO_LDS_MEMORY
+from wavesmith.isa.counters import ALWAYS_GDS, NO_LDS_MEMORY
 
 BITS: Final[dict[str, int]] = {}
 

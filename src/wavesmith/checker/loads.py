@@ -12,7 +12,7 @@ from typing import Final
 from wavesmith.checker.registers import VECTORS, span
 from wavesmith.ir.core import Inst
 from wavesmith.ir.operands import REGISTERS
-from wavesmith.waits import counters as events
+from wavesmith.isa import counters as events
 
 _FIRST_KIND_AT: Final = 2 * REGISTERS
 _VECTOR_EVENTS: Final = [events.LOAD, events.SAMPLE, events.BVH]  # the first kinds

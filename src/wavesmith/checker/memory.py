@@ -18,8 +18,8 @@ from wavesmith.ir import op as flags
 from wavesmith.ir.core import Inst
 from wavesmith.ir.op import Op
 from wavesmith.ir.operands import REGISTERS, SCC, Imm
-from wavesmith.waits import counters as events
-from wavesmith.waits.counters import ACCEPTED, EMITTED, Counters
+from wavesmith.isa import counters as events
+from wavesmith.isa.counters import ACCEPTED, EMITTED, Counters
 
 # Held by pending operations, and needed or risked by later ones.
 UNDRAINED: Final = 1 << 128  # a return must wait for it

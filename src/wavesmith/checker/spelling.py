@@ -8,9 +8,9 @@ from wavesmith.checker.fault import NEEDLESS, Fault
 from wavesmith.ir.core import Inst
 from wavesmith.ir.operands import NULL, Imm, Use
 from wavesmith.isa import fields
+from wavesmith.isa.counters import ACCEPTED
 from wavesmith.isa.fields import Packing
 from wavesmith.isa.target import Target
-from wavesmith.waits.counters import ACCEPTED
 
 NO_WAITS: Final[dict[str, int]] = {}
 ALU_COUNTERS: Final = fields.DEPCTR.limits

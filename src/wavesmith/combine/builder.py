@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.combine import matchers
+from wavesmith.combine.runtime import Rewriter
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import NO_BLOCK, NO_DEFS, NO_MODS, Block, Function, Inst, Temp
 from wavesmith.ir.evaluate import evaluate, known_zeros, ones
@@ -16,7 +17,6 @@ from wavesmith.ir.op import COMMUTES, EFFECTS, LOADS, STORES, Op, Slot
 from wavesmith.ir.operands import Imm, Source, Undef
 from wavesmith.isa.table import opcodes
 from wavesmith.isa.target import Target
-from wavesmith.rules.runtime import Rewriter
 
 _ID_BITS: Final = 24
 _OP_BITS: Final = 13

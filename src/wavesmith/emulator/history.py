@@ -4,7 +4,7 @@ A History holds the memory operations not yet waited for and the instructions wh
 not yet run out. It follows the path that the wave really took. Histories never change and equal
 ones are shared, so each step from one to the next is worked out once, however often it is taken.
 
-The rules are the tables of `waits.counters` and `hazards`, as the static checker reads them.
+The rules are the tables of `isa.counters` and `hazards`, as the static checker reads them.
 """
 
 from __future__ import annotations
@@ -21,8 +21,8 @@ from wavesmith.checker.registers import describe, read_by
 from wavesmith.emulator.faults import Fault
 from wavesmith.hazards import matrix, rules
 from wavesmith.ir.core import Inst
+from wavesmith.isa import counters as events
 from wavesmith.isa.target import Target
-from wavesmith.waits import counters as events
 
 _MOST_HISTORIES = 200_000
 

@@ -20,12 +20,12 @@ from wavesmith.ir.core import Inst
 from wavesmith.ir.op import Op
 from wavesmith.ir.operands import Use
 from wavesmith.isa import vopd
+from wavesmith.isa.counters import NO_LDS_MEMORY
 from wavesmith.isa.decode import decode
 from wavesmith.isa.printer import format_inst
 from wavesmith.semantics.algebra import Mode
 from wavesmith.semantics.concrete import Concrete
 from wavesmith.semantics.instruction import is_defined
-from wavesmith.waits.counters import NO_LDS_MEMORY
 
 _BY_NAME: dict[str, alu.Translator] = {
     **alu.TRANSLATORS,

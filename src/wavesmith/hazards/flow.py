@@ -9,7 +9,7 @@ from wavesmith.ir.operands import Imm, Source, Symbol
 from wavesmith.isa.fields import DEPCTR
 from wavesmith.isa.table import opcodes
 from wavesmith.isa.target import Target
-from wavesmith.waits.instructions import block_end
+from wavesmith.isa.wait_instructions import block_end
 
 # Sets of open hazards, as bit masks under keys of a tracker's choosing. Joins take the union.
 State = dict[int, int]

@@ -26,7 +26,7 @@ from wavesmith.ir.generic import AUTHORED, GLUED
 from wavesmith.ir.operands import Imm, Symbol
 from wavesmith.isa.table import opcodes
 from wavesmith.isa.target import Target
-from wavesmith.waits.instructions import block_end
+from wavesmith.isa.wait_instructions import block_end
 
 _LONGEST_NOP: Final = 16
 _LOOKAHEAD: Final = 12  # instructions searched for a filler

@@ -13,6 +13,7 @@ from wavesmith.ir.core import Access
 from wavesmith.ir.evaluate import ones
 from wavesmith.ir.operands import Source
 from wavesmith.isa.atomics import atomic_name
+from wavesmith.isa.memory_model import stronger
 from wavesmith.lower import integers
 from wavesmith.lower.bits import from_dwords, to_dwords, zero_extend
 from wavesmith.lower.context import Context
@@ -20,7 +21,6 @@ from wavesmith.lower.memory import describe_statement, load_bytes, store_bytes
 from wavesmith.lower.pointers import aperture
 from wavesmith.reader.syntax import Statement
 from wavesmith.reader.types import Type
-from wavesmith.waits.memory_model import stronger
 
 _OVER_PCIE: Final = ("add", "xchg", "cmpxchg")
 _FLOAT_OPERATIONS: Final = {

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Final
 
+from wavesmith.combine.runtime import is_scalar
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import Temp
 from wavesmith.ir.evaluate import DWORD
 from wavesmith.ir.operands import Imm, Source
-from wavesmith.rules.runtime import is_scalar
 from wavesmith.uniformity.banks import BankedBuilder
 
 _MAX_TERMS_DEPTH: Final = 3

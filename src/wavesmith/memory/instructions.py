@@ -12,12 +12,12 @@ from wavesmith.ir.cleanup import resolve
 from wavesmith.ir.core import NO_DEFS, SCALAR, Access, Block, Function, Inst, Temp
 from wavesmith.ir.op import DS
 from wavesmith.ir.operands import M0, Def, Imm, Source
+from wavesmith.isa import memory_model as model
 from wavesmith.isa.atomics import atomic_name
 from wavesmith.isa.target import Target
 from wavesmith.memory import addressing
 from wavesmith.memory.addressing import Address
 from wavesmith.uniformity.banks import BankedBuilder
-from wavesmith.waits import memory_model as model
 
 _PREFIXES: Final = {
     g.FLAT_SPACE: "flat",

@@ -16,7 +16,7 @@ from wavesmith.checker.unit import instructions
 from wavesmith.codeobject.routines import Routine
 from wavesmith.ir.core import Inst
 from wavesmith.ir.operands import Imm
-from wavesmith.waits.counters import ACCEPTED
+from wavesmith.isa.counters import ACCEPTED
 
 _LENGTH_BITS: Final = 63
 

@@ -10,9 +10,9 @@ import ast
 import operator
 from collections.abc import Callable, Iterator, Mapping
 
+from wavesmith.combine.runtime import is_low_ones, is_power_of_two, is_whole_bytes
 from wavesmith.errors import InputError
 from wavesmith.rules.model import Expression
-from wavesmith.rules.runtime import is_low_ones, is_power_of_two, is_whole_bytes
 
 MAX_SHIFT = 128
 MAX_LENGTH = 600

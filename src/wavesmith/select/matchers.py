@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from wavesmith.combine import runtime as r
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import NO_INST, Temp
 from wavesmith.ir.op import Op
 from wavesmith.ir.operands import Imm, Source, Undef
-from wavesmith.rules import runtime as r
 
 
 def rewrite(op: Op, b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | None:

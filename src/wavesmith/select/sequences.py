@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Final
 
+from wavesmith.combine.runtime import is_scalar
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import NO_DEFS, SCALAR, Inst, Temp
 from wavesmith.ir.op import Op
 from wavesmith.ir.operands import EXEC, Imm, Source, Use
-from wavesmith.rules.runtime import is_scalar
 from wavesmith.select.modifiers import select_packed
 from wavesmith.select.selector import Selector
 

@@ -9,12 +9,12 @@ from wavesmith.ir.core import NO_DEFS, Inst
 from wavesmith.ir.generic import CONSTANT_SPACE, LDS_SPACE, PRIVATE_SPACE
 from wavesmith.ir.op import Op
 from wavesmith.ir.operands import A0, EXEC, FLAT_SCRATCH, NULL, SCC, V0, Def, Source
+from wavesmith.isa import counters as events
 from wavesmith.isa import facts
+from wavesmith.isa.counters import NO_WAIT, Counters
 from wavesmith.isa.target import Target
-from wavesmith.waits import counters as events
-from wavesmith.waits.counters import Counters
-from wavesmith.waits.instructions import SOFT, WaitInstructions
-from wavesmith.waits.steps import FIRST_EVENT, FIRST_NAME, NAMES, NO_WAIT, NOTHING, Step
+from wavesmith.isa.wait_instructions import SOFT, WaitInstructions
+from wavesmith.waits.steps import FIRST_EVENT, FIRST_NAME, NAMES, NOTHING, Step
 
 # Half of the names are for what LDS-DMA writes, and half for what scalar loads read. Within a
 # half, one stands for any object and one for unknown objects; named objects share the rest.

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from wavesmith.ir.core import Function, Inst
+from wavesmith.isa.counters import counters_of
 from wavesmith.isa.registers import register_name
 from wavesmith.isa.target import Target
-from wavesmith.waits.counters import counters_of
 from wavesmith.waits.insert import Plan
 from wavesmith.waits.steps import FIRST_EVENT, FIRST_NAME, Reason, Wait
 

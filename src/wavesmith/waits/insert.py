@@ -14,14 +14,14 @@ from __future__ import annotations
 from wavesmith.ir.core import NO_DEFS, Block, Function, Inst
 from wavesmith.ir.op import EFFECTS, SMEM, STORES
 from wavesmith.ir.operands import Imm
+from wavesmith.isa import counters as events
+from wavesmith.isa.counters import NO_WAIT, Counters, counters_of
 from wavesmith.isa.table import opcodes
 from wavesmith.isa.target import Target
-from wavesmith.waits import counters as events
-from wavesmith.waits.counters import Counters, counters_of
+from wavesmith.isa.wait_instructions import SOFT, block_end
 from wavesmith.waits.describe import Describer, idle_step, vocabulary_of
-from wavesmith.waits.instructions import SOFT, block_end
 from wavesmith.waits.plan import plan_waits
-from wavesmith.waits.steps import FIRST_EVENT, NO_WAIT, Node, Reason, Step, Wait
+from wavesmith.waits.steps import FIRST_EVENT, Node, Reason, Step, Wait
 
 
 def insert_waits(function: Function, target: Target) -> None:

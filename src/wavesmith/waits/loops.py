@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from wavesmith.ir.operands import REGISTERS, Use
-from wavesmith.waits import counters as events
+from wavesmith.isa import counters as events
 from wavesmith.waits.steps import FIRST_EVENT, Node
 
 

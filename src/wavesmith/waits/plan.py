@@ -10,7 +10,7 @@ that needs it, with the largest count that is enough, unless an earlier place is
   a skipped branch would have to repeat goes before the branch.
 
 >>> from wavesmith.ir.operands import V0, Def, Use
->>> from wavesmith.waits.counters import EMITTED, LOAD
+>>> from wavesmith.isa.counters import EMITTED, LOAD
 >>> from wavesmith.waits.steps import Node, Step
 >>> load_a, load_b = Step([], [Def(V0)], [LOAD]), Step([], [Def(V0 + 1)], [LOAD])
 >>> [[wait]] = plan_waits([Node([load_a, load_b, Step([Use(V0)], [])], [])], EMITTED["gfx942"])
@@ -27,8 +27,8 @@ from heapq import heappop, heappush
 from typing import Final
 
 from wavesmith.errors import Unsupported
-from wavesmith.waits import counters as events
-from wavesmith.waits.counters import Counters
+from wavesmith.isa import counters as events
+from wavesmith.isa.counters import Counters
 from wavesmith.waits.loops import Graph, Loop
 from wavesmith.waits.scoreboard import MOST_PLACES, Scoreboard, State, join
 from wavesmith.waits.steps import FIRST_EVENT, NOTHING, Node, Wait

@@ -10,9 +10,9 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir.operands import Use
-from wavesmith.waits import counters as events
-from wavesmith.waits.counters import Counters
-from wavesmith.waits.steps import FIRST_EVENT, NO_WAIT, RESOURCES, Reason, Step, Wait
+from wavesmith.isa import counters as events
+from wavesmith.isa.counters import NO_WAIT, Counters
+from wavesmith.waits.steps import FIRST_EVENT, RESOURCES, Reason, Step, Wait
 
 # An entry maps `resource << 5 | event` to `stamp << 40 | node << 20 | position`. Between nodes
 # the youngest event of every counter has the stamp _YOUNGEST. That aligns the states that meet at

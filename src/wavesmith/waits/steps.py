@@ -10,14 +10,13 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir.operands import REGISTERS, Def, Source, Use
-from wavesmith.waits.counters import EVENTS
+from wavesmith.isa.counters import EVENTS
 
 FIRST_EVENT: Final = REGISTERS  # FIRST_EVENT + LDS stands for all pending LDS events
 FIRST_NAME: Final = FIRST_EVENT + EVENTS
 NAMES: Final = 64
 RESOURCES: Final = FIRST_NAME + NAMES
 
-NO_WAIT: Final = 255  # in a list of counts: larger than any counter's maximum
 
 NOTHING: Final[list[int]] = []
 _NO_USES: Final[list[Use]] = []

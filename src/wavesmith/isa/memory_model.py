@@ -15,11 +15,11 @@ from typing import Final
 from wavesmith.errors import InputError, Unsupported
 from wavesmith.ir.core import NO_DEFS, NO_MODS, Inst
 from wavesmith.ir.generic import FLAT_SPACE, GLOBAL_SPACE, LDS_SPACE, PRIVATE_SPACE
+from wavesmith.isa import counters as events
+from wavesmith.isa.counters import counters_of
 from wavesmith.isa.table import opcodes
 from wavesmith.isa.target import Target
-from wavesmith.waits import counters as events
-from wavesmith.waits.counters import counters_of
-from wavesmith.waits.instructions import soft_wait
+from wavesmith.isa.wait_instructions import soft_wait
 
 # The kinds of access.
 LOAD: Final = 0

@@ -10,6 +10,8 @@ from typing import Final
 
 from wavesmith.isa.target import Target
 
+NO_WAIT: Final = 255  # in a list of counts: larger than any counter's maximum
+
 # Vector memory. An atomic is a load if it returns a value, and otherwise a store.
 LOAD: Final = 0
 SAMPLE: Final = 1

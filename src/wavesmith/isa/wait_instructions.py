@@ -8,11 +8,10 @@ from wavesmith.ir.core import NO_DEFS, Block, Inst
 from wavesmith.ir.op import BRANCH, Op
 from wavesmith.ir.operands import NULL, Imm, Source, Use
 from wavesmith.isa import fields
+from wavesmith.isa.counters import NO_WAIT, Counters
 from wavesmith.isa.fields import Packing
 from wavesmith.isa.table import opcodes
 from wavesmith.isa.target import Target
-from wavesmith.waits.counters import Counters
-from wavesmith.waits.steps import NO_WAIT
 
 # A soft wait is the compiler's own request that some kinds of event be over. It is an s_waitcnt
 # for everything, with a bit for each of those kinds under this key of its mods. Wait insertion
