@@ -7,6 +7,10 @@ import pytest
 from support.ir import TARGETS, apply, build, count, kernel, launch, mapping
 
 import wavesmith
+from wavesmith.isa.target import find_target
+from wavesmith.lower.kernel import lower_kernel
+from wavesmith.pipeline.passes import PASSES
+from wavesmith.reader.module import read_module
 
 pytestmark = pytest.mark.parametrize("target", TARGETS)
 LANES = np.arange(64, dtype=np.int32)
@@ -209,3 +213,24 @@ def test_a_flat_atomic_reaches_private_memory_too(target):
     got = apply(mapping(body, "i64"), target, LANES.astype(np.int64))
     assert (got == 2 * LANES + 5 * (LANES < 20)).all()
     assert count(build(mapping(body, "i64"), target), "scratch_store") == 2
+
+
+def test_promotion_makes_no_phi_where_nothing_is_stored(target):
+    lines = ["%array = alloca [64 x i32], addrspace(5)"]
+    lines += ["%all = insertelement <64 x i32> zeroinitializer, i32 %x, i32 9"]
+    lines += ["store <64 x i32> %all, ptr addrspace(5) %array", "br label %b0"]
+    for i in range(40):
+        lines += [
+            f"b{i}:",
+            f"%c{i} = icmp eq i32 %y, {i}",
+            f"br i1 %c{i}, label %s{i}, label %b{i + 1}",
+        ]
+        lines += [f"s{i}:", "store i32 0, ptr addrspace(1) %py", f"br label %b{i + 1}"]
+    lines += ["b40:", "%back = load <64 x i32>, ptr addrspace(5) %array"]
+    lines += ["%r = call i32 @llvm.vector.reduce.add.v64i32(<64 x i32> %back)"]
+    text = mapping("\n".join(lines))
+    assert (apply(text, target, LANES) == LANES).all()
+    module = read_module(text)
+    function = lower_kernel(module, module.functions["k"], find_target(target))
+    PASSES[0].run(function, find_target(target))
+    assert function.id_count < 64 * 40

@@ -137,6 +137,21 @@ def _settle_dominators(order: list[Block]) -> None:
             block.idom = idom
 
 
+def dominance_frontiers(order: list[Block]) -> list[list[Block]]:
+    """For each block, the joins where what it dominates meets other paths. Needs `idom`."""
+    frontiers: list[list[Block]] = [[] for _ in order]
+    for join in order:
+        for pred in join.preds if len(join.preds) > 1 else []:
+            block: Block | None = pred
+            while block is not None and block is not join.idom:
+                frontier = frontiers[block.index]
+                if frontier and frontier[-1] is join:
+                    break
+                frontier.append(join)
+                block = block.idom
+    return frontiers
+
+
 def dominator_children(order: list[Block]) -> list[list[Block]]:
     children: list[list[Block]] = [[] for _ in order]
     for block in order:

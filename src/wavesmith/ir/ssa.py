@@ -20,6 +20,7 @@ class Variable:
         self.assigned: dict[Block, Source] = {}
         self._on_entry: dict[Block, Source] = {}
         self._promises: dict[Block, Temp] = {}
+        self._joins: set[Block] | None = None  # those that may need a phi, if known
 
     def assign(self, block: Block, value: Source) -> None:
         self.assigned[block] = value
@@ -34,9 +35,19 @@ class Variable:
             promise = self._promises[block] = self._new_temp()
         return promise
 
-    def finish(self) -> None:
+    def finish(self, frontiers: list[list[Block]] | None = None) -> None:
+        """Given the dominance frontiers, it steps over the joins that no assignment leads to."""
+        if frontiers is not None and self._promises:
+            self._joins = joins = set()
+            work = list(self.assigned)
+            while work:
+                for join in frontiers[work.pop().index]:
+                    if join not in joins:
+                        joins.add(join)
+                        work.append(join)
         for block, promise in self._promises.items():
             promise.forward = self.on_entry(block)
+        self._on_entry = {}
 
     def on_entry(self, block: Block) -> Source:
         unfilled: list[Block] = []
@@ -59,14 +70,16 @@ class Variable:
             passed.append(block)
             if not block.preds:
                 value = Undef(0, self.width)
-            elif len(block.preds) > 1:
+            elif len(block.preds) > 1 and (self._joins is None or block in self._joins):
                 result = self._new_temp()
                 result.block = block
                 block.phis.append(define(g.PHI, result, []))
                 unfilled.append(block)
                 value = result
             else:
-                block = block.preds[0]
+                above = block.preds[0] if len(block.preds) == 1 else block.idom
+                assert above is not None
+                block = above
                 value = self.assigned.get(block)
                 if value is None:
                     value = self._on_entry.get(block)

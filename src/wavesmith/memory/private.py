@@ -13,6 +13,7 @@ from typing import Final
 from wavesmith.combine.builder import Builder
 from wavesmith.errors import Unsupported
 from wavesmith.ir import generic as g
+from wavesmith.ir.cfg import dominance_frontiers
 from wavesmith.ir.core import Access, Block, Inst, Temp
 from wavesmith.ir.evaluate import ones, trailing_zeros
 from wavesmith.ir.kernel import KernelFunction
@@ -64,9 +65,10 @@ def place_private_objects(kernel: KernelFunction, target: Target) -> bool:
         b = Builder(kernel, target)
         for block in kernel.blocks:
             _rewrite(b, block, places)
+        frontiers = dominance_frontiers(kernel.blocks)
         for object in objects:
             for variable in object.variables:
-                variable.finish()
+                variable.finish(frontiers)
     return bool(objects)
 
 

@@ -19,6 +19,7 @@ _SGPR_RESULT_SLOTS: Final = 3
 _TRANS_SLOTS: Final = 1  # more than other vector instructions
 _WMMA_SLOTS: Final = 8
 
+_MULTIPLY_ADDS: Final = frozenset("v_fma_f16 v_fma_f32 v_fma_f64 v_pk_fma_f16 v_pk_fma_f32".split())
 _VOLATILE: Final = 8  # a memory of its own, after those of `memory_of`, to order these
 _MAX_TRACKED: Final = 48  # accesses that a new one is compared with
 
@@ -32,6 +33,7 @@ class Node:
         self.end = start + 1
         self.latency = 1
         self.cost = 1
+        self.accumulates = False
         self.reads: list[Node] = []  # those whose results it reads
         self.follows: list[Node] = []  # those that it must merely stay behind
         self.vector_sources: list[Temp] = []
@@ -131,6 +133,7 @@ def _order_access(memories: list[_Memory], node: Node, inst: Inst) -> None:
 
 def _set_timing(node: Node, inst: Inst, valu_slots: int) -> None:
     flags = inst.op.flags
+    node.accumulates = flags & (MFMA | WMMA) != 0 or inst.op.base in _MULTIPLY_ADDS
     if flags & (MFMA | WMMA):
         node.cost = mfma_passes(inst) or _WMMA_SLOTS
         node.latency = node.cost

@@ -171,13 +171,13 @@ class _Scheduler:
         held = self._latest(self.early)
         if held is not None and held.index > node.index:
             node = held
-        return self._thriftiest(node) if node.cost > 1 else node
+        return self._thriftiest(node) if node.accumulates else node
 
     def _thriftiest(self, node: Node) -> Node:
-        """Among matrix instructions, one that shares a live operand: so tiles are used up whole."""
+        """Among multiply-adds, one that shares a live operand: so tiles are used up whole."""
         for entry in self.ready[:_MAX_SCANNED] + self.early[:_MAX_SCANNED]:
             other = self.nodes[-entry]
-            if not other.done and other.cost == node.cost:
+            if not other.done and other.accumulates:
                 if (other.gain, other.index) > (node.gain, node.index):
                     node = other
         return node
