@@ -8,8 +8,9 @@ import z3
 from support.rule_trials import array, pick, run_trials
 
 from bench import rules_division, rules_mutants
+from wavesmith.combine import runtime
 from wavesmith.ir.operands import Imm
-from wavesmith.rules import cache, runtime
+from wavesmith.rules import cache
 from wavesmith.rules.expressions import fold, parse_expression
 from wavesmith.rules.generate import to_python
 from wavesmith.rules.prove import native

@@ -16,7 +16,9 @@ from wavesmith.files import write_bytes
 from wavesmith.rules.model import Instruction, Rule
 
 _PACKAGE = Path(__file__).parents[1]
-_MEANING = ("rules/**/*.py", "semantics/*.py", "ir/generic.py", "isa/tables/*.table")
+_MEANING = (
+    "rules/**/*.py combine/runtime.py semantics/*.py ir/generic.py isa/tables/*.table".split()
+)
 
 
 @cache
