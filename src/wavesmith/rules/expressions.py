@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import operator
 from collections.abc import Callable, Iterator, Mapping
+from typing import Any
 
 from wavesmith.combine.runtime import is_low_ones, is_power_of_two, is_whole_bytes
 from wavesmith.errors import InputError
@@ -127,7 +128,8 @@ def canonical(expression: Expression, names: Mapping[str, str]) -> str:
     return f"{word}({', '.join(sorted(parts) if word in _SYMMETRIC else parts)})"
 
 
-_BINARY: dict[str, Callable[[int, int], int]] = {
+# For integers, and for the terms of the prover.
+BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
     "-": operator.sub,
     "*": operator.mul,
@@ -169,4 +171,4 @@ def fold(expression: Expression, numbers: Mapping[str, int]) -> int | None:
         return values[-1]
     if word in ("<<", ">>") and not 0 <= values[1] <= MAX_SHIFT:
         return None
-    return int(_BINARY[word](*values) if len(values) == 2 else _UNARY[word](*values))
+    return int(BINARY[word](*values) if len(values) == 2 else _UNARY[word](*values))

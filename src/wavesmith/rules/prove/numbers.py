@@ -7,34 +7,19 @@ zeros, is a variable that is bound only to be true of that value.
 
 from __future__ import annotations
 
-import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import z3
 
 from wavesmith.errors import Unsupported
-from wavesmith.rules.expressions import MAX_SHIFT, OF_NAMES, canonical
+from wavesmith.rules.expressions import BINARY, MAX_SHIFT, OF_NAMES, canonical
 from wavesmith.rules.model import ROOT, Expression
 from wavesmith.semantics.symbolic import Symbolic, Term, resized
 
 MAX_BITS = 2048
-_COMPARISONS: dict[str, Callable[[Term, Term], Term]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
-_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "<<": operator.lshift,
-    ">>": operator.rshift,
-}
-_BITWISE = {"&": operator.and_, "|": operator.or_, "^": operator.xor}
+_COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
+_BITWISE = ("&", "|", "^")
 
 
 class Number(NamedTuple):
@@ -160,18 +145,18 @@ class Numbers:
         return Number(length, 0, size - 1)
 
     def _binary(self, word: str, a: Number, b: Number) -> Number:
+        function = BINARY[word]
         size = max(a.term.size(), b.term.size())
         if word in _COMPARISONS:
-            return _truth(_COMPARISONS[word](a.at(size), b.at(size)))
+            return _truth(function(a.at(size), b.at(size)))
         if word in _BITWISE:
-            term = _BITWISE[word](a.at(size), b.at(size))
+            term = function(a.at(size), b.at(size))
             lowest = 0 if min(a.lowest, b.lowest) >= 0 else -1 << size - 1
             return Number(term, lowest, (1 << size - 1) - 1)
         if word == "*" and min(a.lowest, b.lowest) >= 0 and max(a.highest, b.highest) < 1 << 32:
             return _unsigned(self.m.wide_product(a.at(32), b.at(32)))
         if word in ("<<", ">>"):
             b = self._count(b)
-        function = _ARITHMETIC[word]
         corners = [function(x, y) for x in (a.lowest, a.highest) for y in (b.lowest, b.highest)]
         bounds = min(corners), max(corners)
         size = max(a.term.size(), b.term.size(), _size(*bounds))
