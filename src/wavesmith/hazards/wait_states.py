@@ -22,7 +22,7 @@ from wavesmith.hazards.rulebook import Issued, Roles, rulebook_of
 from wavesmith.hazards.window import Window
 from wavesmith.ir import op as flags
 from wavesmith.ir.core import NO_DEFS, Block, Function, Inst, Label
-from wavesmith.ir.generic import AUTHORED, GLUED
+from wavesmith.ir.generic import AUTHORED, GLUED, PINNED
 from wavesmith.ir.operands import Imm, Symbol
 from wavesmith.isa.table import opcodes
 from wavesmith.isa.target import Target
@@ -216,4 +216,4 @@ def _is_pinned(inst: Inst) -> bool:
     for source in inst.srcs:
         if isinstance(source, Symbol):
             return True
-    return reads_zero_flag(inst)
+    return inst.flags & PINNED != 0 or reads_zero_flag(inst)

@@ -31,6 +31,7 @@ AUTHORED: Final = 1 << 15  # written by hand, in inline assembly
 SCALAR_LOAD: Final = 1 << 16  # a load that the scalar cache may serve, if its address is scalar
 SQUEEZED: Final = 1 << 17  # a copy made after live ranges were measured, so without a position
 REPLAYED: Final = 1 << 18  # may run twice under XNACK, so its result must spare its sources
+PINNED: Final = 1 << 19  # follows a scheduling hint, so nothing may pass it
 FAST_MATH: Final = NNAN | NINF | NSZ | ARCP | CONTRACT | AFN | REASSOC
 
 # LLVM's address spaces.
@@ -144,7 +145,9 @@ STORE: Final = _op("store", flags=STORES)
 ATOMIC: Final = _op("atomic", flags=LOADS | STORES)
 FENCE: Final = _op("fence", flags=EFFECTS | LOADS | STORES)
 LOAD_TO_LDS: Final = _op("load_to_lds", flags=EFFECTS | LOADS | STORES)  # address, LDS base
+# The author's hints, with their operands in `mods`; see `schedule.hints`.
 SCHEDULE_BARRIER: Final = _op("schedule_barrier", flags=EFFECTS)
+SCHEDULE_GROUP: Final = _op("schedule_group", flags=EFFECTS)
 WAVE_BARRIER: Final = _op("wave_barrier", flags=EFFECTS | LOADS | STORES)
 
 # Terminators. The first successor is taken when the condition holds.

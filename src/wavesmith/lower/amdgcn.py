@@ -27,7 +27,6 @@ _INPUTS: Final = {
 }
 _WORKITEM_AXES: Final = {"workitem.id.x": 0, "workitem.id.y": 1, "workitem.id.z": 2}
 _WITH_ONE_CONSTANT: Final = ("s.sleep", "s.setprio", "s.nop", "s.waitcnt", "s.sethalt")
-_HINTS: Final = ("sched.group.barrier", "iglp.opt")  # for speed only, and not acted on
 _SPACES: Final = {"is.shared": g.LDS_SPACE, "is.private": g.PRIVATE_SPACE}
 _BUFFER_PREFIXES: Final = ("raw.ptr.buffer.", "raw.buffer.")
 _ID_BITS: Final = 10
@@ -118,7 +117,12 @@ def _lower_effect(c: Context, s: Statement, name: str) -> bool:
     elif name == "s.barrier" or name == "wave.barrier":
         b.emit(g.WAVE_BARRIER, [])
     elif name == "sched.barrier":
-        b.emit(g.SCHEDULE_BARRIER, [])
+        require(s, "-w")
+        b.emit(g.SCHEDULE_BARRIER, []).mods = {"mask": c.number(s.operands[0])}
+    elif name == "sched.group.barrier":
+        require(s, "-www")
+        mask, size, sync_id = [c.number(operand) for operand in s.operands]
+        b.emit(g.SCHEDULE_GROUP, []).mods = {"mask": mask, "size": size, "sync_id": sync_id}
     elif name in _WITH_ONE_CONSTANT:
         require(s, "-w")
         b.emit_machine(b.op(name.replace(".", "_")), [b.const(c.number(s.operands[0]) & 0xFFFF)])
@@ -127,5 +131,5 @@ def _lower_effect(c: Context, s: Statement, name: str) -> bool:
         message = b.const(c.number(s.operands[0]) & 0xFFFF)
         b.emit_machine(b.op(name.replace(".", "_")), [message, c.one(s.operands[1])])
     else:
-        return name in _HINTS
+        return name == "iglp.opt"  # asks for interleaving, which the scheduler does anyway
     return True

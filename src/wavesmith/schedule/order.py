@@ -42,7 +42,7 @@ def schedule(kernel: KernelFunction, target: Target) -> None:
 
 
 def _is_marker(inst: Inst) -> bool:
-    return inst.op is g.SCHEDULE_BARRIER or inst.op is g.WAVE_BARRIER
+    return inst.op in (g.SCHEDULE_BARRIER, g.SCHEDULE_GROUP, g.WAVE_BARRIER)
 
 
 def _is_boundary(inst: Inst) -> bool:
