@@ -34,3 +34,10 @@ class ExecutionError(Error):
 
 class InternalError(Error):
     """One of our own checks found that a pass broke its contract."""
+
+
+def printable(line: str) -> str:
+    """Names come from the input, and must not steer a terminal."""
+    if line.isprintable():
+        return line
+    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line)

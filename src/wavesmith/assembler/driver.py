@@ -15,6 +15,7 @@ from wavesmith.assembler.directives import Directives
 from wavesmith.assembler.expander import Expander
 from wavesmith.assembler.instructions import Instructions
 from wavesmith.assembler.kernels import Kernels
+from wavesmith.assembler.lines import SourceLines
 from wavesmith.assembler.output import Field, Output
 from wavesmith.assembler.source import (
     HEAD,
@@ -31,7 +32,7 @@ from wavesmith.codeobject.reader import CodeObject
 from wavesmith.errors import Error, InputError, Unsupported
 
 _WAVE64: Final = re.compile(r"^[ \t]*\.amdhsa_wavefront_size32[ \t]+0\b", re.MULTILINE)
-_IGNORED: Final = (".ident", ".file", ".loc", ".line", ".loc_label", ".addrsig", ".addrsig_sym")
+_IGNORED: Final = (".ident", ".line", ".loc_label", ".addrsig", ".addrsig_sym")
 
 
 def assemble(
@@ -71,6 +72,7 @@ class _Assembler:
         self.instructions = Instructions(self.output)
         wave_size = wave_size or (64 if _WAVE64.search(text) else 0)
         self.kernels = Kernels(self.output, self.expander, wave_size)
+        self.source_lines = SourceLines()
         self.messages: list[str] = []
 
     def read(self) -> None:
@@ -114,6 +116,10 @@ class _Assembler:
     def _directive(self, name: str, rest: str, statement: Statement) -> None:
         if name in (".set", ".equ", ".equiv"):
             self._assign(name, split_operands(rest))
+        elif name == ".loc":
+            self.source_lines.add_loc(self.output.section, rest, statement.line.comment)
+        elif name == ".file":
+            self.source_lines.add_file(rest)
         elif name in _IGNORED or name.startswith(".cfi_"):
             pass
         elif name in (".err", ".error"):
@@ -152,7 +158,7 @@ class _Assembler:
         module.sections = [s for s in self.output.sections.values() if s.flags & elf.ALLOC]
         module.symbols = [label for label in labels if not label.name.startswith(".L")]
         module.metadata = self.kernels.metadata
-        assembly = Assembly(CodeObject(link(module, strict=False)))
+        assembly = Assembly(CodeObject(link(module, strict=False), lines=self.source_lines.table))
         assembly.unresolved, assembly.labels = unresolved, labels
         assembly.messages = self.messages
         self._list_statements(assembly)

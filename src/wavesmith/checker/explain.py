@@ -69,8 +69,11 @@ def _place(unit: Unit, routine: Routine, offset_bytes: int, inst: Inst | None) -
     else:
         text = format_inst(inst, routine.target) if inst else ""
     if statement is None:
-        return Place(unit.file, None, address, text)
-    return Place(statement.line.file, statement.line.number, address, text)
+        place = Place(unit.file, None, address, text)
+    else:
+        place = Place(statement.line.file, statement.line.number, address, text)
+    place.source = unit.code.source_at(address)
+    return place
 
 
 def _trail(unit: Unit, routine: Routine, inst: Inst, role: str) -> list[Place]:

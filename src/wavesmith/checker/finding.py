@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from wavesmith.debuginfo.location import Location
+
 
 class Place:
     """An instruction or a macro use that a finding involves."""
@@ -12,6 +14,7 @@ class Place:
         self.address = address
         self.text = text
         self.role = ""
+        self.source: Location | None = None  # from debug information
 
     def __str__(self) -> str:
         if self.line is None:
@@ -19,11 +22,13 @@ class Place:
         return f"{self.file}:{self.line}" if self.file else f"line {self.line}"
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Place, (self.file, self.line, self.address, self.text), {"role": self.role}
+        state = {"role": self.role, "source": self.source}
+        return Place, (self.file, self.line, self.address, self.text), state
 
     def to_json(self) -> dict[str, object]:
         place: dict[str, object] = {"file": self.file, "line": self.line, "address": self.address}
-        return {"role": self.role, **place, "text": self.text}
+        source = self.source.to_json() if self.source else None
+        return {"role": self.role, **place, "text": self.text, "source": source}
 
 
 class Finding:
@@ -56,6 +61,10 @@ class Finding:
     def address(self) -> int | None:
         return self.place.address
 
+    @property
+    def source(self) -> Location | None:
+        return self.place.source
+
     def __str__(self) -> str:
         return f"{self.place}: {self.severity}: {self.message} [{self.kind}]"
 
@@ -76,6 +85,7 @@ class Finding:
             "message": self.message,
             "file": self.file,
             "address": self.address,
+            "source": self.source.to_json() if self.source else None,
             "mend": self.mend,
             "trail": [place.to_json() for place in self.trail],
         }

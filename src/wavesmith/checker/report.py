@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from wavesmith.checker.fault import ERROR, KINDS, NOTE, WARNING
 from wavesmith.checker.finding import Finding, Place
+from wavesmith.errors import printable
 
 FORMATS = ("text", "json", "sarif")
 
@@ -26,12 +27,15 @@ def finding_text(finding: Finding) -> str:
     lines = [str(finding)]
     if finding.line is None and finding.kernel:
         lines[0] += f" in {finding.kernel}"
+    if finding.source:
+        lines.append(f"  from {finding.source}")
     if finding.severity != NOTE:
         numbers = [_number(place, finding.file) for place in finding.trail]
         texts = {place: " ".join(place.text.split()) for place in finding.trail}
         for number, place in zip(numbers, finding.trail, strict=True):
             text = texts[place].ljust(max(map(len, texts.values())))
-            lines.append(f"  {number:>{max(map(len, numbers))}} | {text}  <- {place.role}")
+            role = f"{place.role}, from {place.source.position}" if place.source else place.role
+            lines.append(f"  {number:>{max(map(len, numbers))}} | {text}  <- {role}")
     return "".join(printable(line) + "\n" for line in lines)
 
 
@@ -39,13 +43,6 @@ def _number(place: Place, file: str) -> str:
     if place.line is None:
         return f"{place.address or 0:#x}"
     return str(place.line) if place.file == file else str(place)
-
-
-def printable(line: str) -> str:
-    """Names come from the input, and must not steer a terminal."""
-    if line.isprintable():
-        return line
-    return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in line)
 
 
 def _summary(findings: list[Finding], failures: list[str]) -> str:
@@ -79,6 +76,9 @@ def _sarif(findings: list[Finding], failures: list[str]) -> dict[str, object]:
 def _result(finding: Finding) -> dict[str, object]:
     kernel = {"logicalLocations": [{"name": finding.kernel, "kind": "function"}]}
     others = [place for place in finding.trail if place is not finding.place]
+    for position in finding.source.positions() if finding.source else []:
+        others.append(Place(position.path, position.line, None, finding.place.text))
+        others[-1].role = "source"
     return {
         "ruleId": finding.kind,
         "level": finding.severity,

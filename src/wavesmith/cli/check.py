@@ -13,9 +13,9 @@ from typing import Any
 from wavesmith.checker.fault import ERROR, NOTE
 from wavesmith.checker.finding import Finding
 from wavesmith.checker.inputs import Reader, check
-from wavesmith.checker.report import FORMATS, format_report, printable
+from wavesmith.checker.report import FORMATS, format_report
 from wavesmith.cli.assembly_options import add_assembly_options
-from wavesmith.errors import Error
+from wavesmith.errors import Error, printable
 from wavesmith.files import write_bytes
 
 _Outcome = list[Finding] | str  # or why the file could not be checked

@@ -7,8 +7,9 @@ import json
 import sys
 from pathlib import Path
 
-from wavesmith.checker.report import count, finding_text, printable
+from wavesmith.checker.report import count, finding_text
 from wavesmith.cli.check import add_input_options, input_options
+from wavesmith.errors import printable
 from wavesmith.files import write_bytes
 from wavesmith.repair.driver import Fixed, fix
 

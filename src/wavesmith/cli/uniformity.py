@@ -5,8 +5,7 @@ from __future__ import annotations
 import argparse
 import json
 
-from wavesmith.checker.report import printable
-from wavesmith.errors import Error, InputError
+from wavesmith.errors import Error, InputError, printable
 from wavesmith.files import read_text, write_bytes
 from wavesmith.uniformity.report import FunctionReport, Step, analyze
 

@@ -1,6 +1,7 @@
 """Print a finished program as assembly.
 
 Ensures: llvm-mc and ld.lld, or our own assembler, make of it what `write_object` makes.
+         Source locations, if the IR had any, are `.loc` directives.
 """
 
 from __future__ import annotations
@@ -11,9 +12,11 @@ from wavesmith.codeobject.descriptor import DESCRIPTOR_BYTES, complete_directive
 from wavesmith.codeobject.elf import ElfSymbol
 from wavesmith.codeobject.program import Kernel, Program, Variable
 from wavesmith.codeobject.syntax import symbol_text
-from wavesmith.ir.core import Block, Label
+from wavesmith.ir.core import Block, Inst, Label
 from wavesmith.ir.operands import Symbol
 from wavesmith.isa.target import Target
+
+_Locs = dict[Inst, list[str]]  # the directives that go before each instruction
 
 
 def print_program(program: Program) -> str:
@@ -21,8 +24,9 @@ def print_program(program: Program) -> str:
     names = [kernel.code.name for kernel in program.kernels]
     prefix = syntax.label_prefix(names + [variable.name for variable in program.variables])
     lines = syntax.header_lines(target, program.version)
+    locs = _loc_lines(program)
     for number, kernel in enumerate(program.kernels):
-        lines += _kernel_lines(kernel, target, f"{prefix}{number}_")
+        lines += _kernel_lines(kernel, target, f"{prefix}{number}_", locs)
     lines += ["", "\t.text", *syntax.padding_lines(target)]
     for variable in program.variables:
         lines += _variable_lines(variable)
@@ -30,7 +34,17 @@ def print_program(program: Program) -> str:
     return "\n".join(lines)
 
 
-def _kernel_lines(kernel: Kernel, target: Target, prefix: str) -> list[str]:
+def _loc_lines(program: Program) -> _Locs:
+    if not any(kernel.ir for kernel in program.kernels):
+        return {}
+    from wavesmith.codeobject.lines import find_locations
+    from wavesmith.debuginfo.directives import LocWriter
+
+    writer = LocWriter()
+    return {inst: writer.move_to(where) for inst, where in find_locations(program).items()}
+
+
+def _kernel_lines(kernel: Kernel, target: Target, prefix: str, locs: _Locs) -> list[str]:
     name = kernel.code.name
     lines = ["", "\t.text", *_definition_lines(name, elf.FUNC, True, target.kernel_align_bytes)]
     labels = {block: f"{prefix}{index}" for index, block in enumerate(kernel.code.blocks)}
@@ -38,7 +52,7 @@ def _kernel_lines(kernel: Kernel, target: Target, prefix: str) -> list[str]:
         if block is kernel.preloaded_entry:
             lines.append(syntax.align_line(target.kernarg_preload_skip_bytes))
         lines.append(labels[block] + ":")
-        lines += _block_lines(block, target, labels)
+        lines += _block_lines(block, target, labels, locs)
     return [
         *lines,
         f"{prefix}end:",
@@ -50,7 +64,7 @@ def _kernel_lines(kernel: Kernel, target: Target, prefix: str) -> list[str]:
     ]
 
 
-def _block_lines(block: Block, target: Target, labels: dict[Block, str]) -> list[str]:
+def _block_lines(block: Block, target: Target, labels: dict[Block, str], locs: _Locs) -> list[str]:
     lines: list[str] = []
     pc_line = 0
     for inst in block.insts:
@@ -65,6 +79,8 @@ def _block_lines(block: Block, target: Target, labels: dict[Block, str]) -> list
                 operands[index] = syntax.distance_text(*distance, high=src.kind == FAR_HI)
             elif isinstance(src, Symbol):
                 operands[index] = syntax.reference_text(src.name, src.kind, src.addend)
+        if locs:
+            lines += locs[inst]
         lines.append(syntax.instruction_line(inst, target, operands))
         if inst.op.base == "s_getpc_b64":
             pc_line = len(lines)

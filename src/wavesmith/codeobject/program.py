@@ -16,6 +16,7 @@ class Kernel:
         self.code = code
         self.directives = directives  # the `.amdhsa_kernel` block, keys without `.amdhsa_`
         self.metadata = metadata  # its entry in `amdhsa.kernels`, keys with their dots
+        self.ir = ""  # the text that the instructions' lines count in, if it has debug metadata
         # With preloaded arguments, hardware starts at this block. It is put 256 bytes in, and the
         # blocks before it, which load the arguments for older firmware, must fit there.
         self.preloaded_entry: Block | None = None
@@ -44,6 +45,7 @@ class Program:
         self.version = version  # of the code object format: 5 or 6
         self.kernels: list[Kernel] = []
         self.variables: list[Variable] = []
+        self.text_address = 0  # once written
 
     def metadata(self) -> dict[str, object]:
         return {

@@ -15,16 +15,27 @@ if TYPE_CHECKING:
     from wavesmith.codeobject.elf import ElfSymbol, Module, Section
     from wavesmith.codeobject.kernel import KernelInfo
     from wavesmith.codeobject.routines import Routine
+    from wavesmith.debuginfo.location import LineTable, Location
     from wavesmith.isa.target import Target
 
 
 class CodeObject:
-    """`assembly`, if given, prints the text that the object was made from."""
+    """`assembly`, if given, prints the text that the object was made from.
 
-    def __init__(self, data: bytes, assembly: Callable[[], str] | None = None) -> None:
+    `lines`, if given, finds the source locations that this text had.
+    """
+
+    def __init__(
+        self,
+        data: bytes,
+        assembly: Callable[[], str] | None = None,
+        lines: Callable[[], LineTable] | None = None,
+    ) -> None:
         self._data = bytes(data)
         self._print = assembly
         self._assembly: str | None = None
+        self._find_lines = lines
+        self._lines: LineTable | None = None
         self._module: Module | None = None
         self._kernels: dict[str, KernelInfo] = {}
         self._routines: dict[str, Routine] | None = None
@@ -83,6 +94,14 @@ class CodeObject:
         if self._assembly is None:
             self._assembly = self._print() if self._print else self.disassemble()
         return self._assembly
+
+    def source_at(self, address: int) -> Location | None:
+        """Where in the user's source the instruction at this address comes from, if we know."""
+        if self._lines is None:
+            from wavesmith.debuginfo.dwarf import read_line_table
+
+            self._lines = self._find_lines() if self._find_lines else read_line_table(self._data)
+        return self._lines.at(address)
 
     def disassemble(self) -> str:
         """Assembly that assembles back to the same code, data and metadata."""

@@ -38,7 +38,9 @@ def write_object(program: Program) -> bytes:
     writer.pad_code()
     for variable in program.variables:
         writer.add_variable(variable)
-    return link(writer.finish())
+    data = link(writer.finish())
+    program.text_address = writer.text.address
+    return data
 
 
 class _Writer:

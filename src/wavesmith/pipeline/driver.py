@@ -8,7 +8,7 @@ from typing import Final
 from wavesmith.codeobject.program import Kernel, Program
 from wavesmith.codeobject.reader import CodeObject
 from wavesmith.codeobject.writer import BranchTooFar, write_object
-from wavesmith.errors import Error, InputError, InternalError, Unsupported
+from wavesmith.errors import Error, InputError, InternalError, Unsupported, printable
 from wavesmith.finish.descriptor import describe_kernel
 from wavesmith.ir.kernel import KernelFunction
 from wavesmith.isa.target import Target
@@ -20,6 +20,10 @@ from wavesmith.pipeline.passes import PASSES
 from wavesmith.reader.module import read_module
 from wavesmith.reader.syntax import Definition, Module
 from wavesmith.regalloc.allocate import TooFewLanes
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from wavesmith.debuginfo.location import LineTable
 
 LOWER: Final = "lower"
 _IR_STARTS: Final = ("define", "declare", "target", "source_filename", "attributes", "module")
@@ -77,10 +81,11 @@ def _link(texts: list[str], files: list[str], options: Options) -> CodeObject:
         programs: list[Program] = []
         for text, file in zip(texts, files, strict=True):
             try:
-                programs.append(_compile_module(read_module(text), options, slack, len(programs)))
+                programs.append(_compile_module(text, options, slack, len(programs)))
                 _merge(programs[0], programs[-1])
             except Error as error:
                 error.file = file
+                _name_source(error, text)
                 raise
             except Exception as error:
                 raise InternalError(f"internal error: {error!r}", 0, file) from error
@@ -91,7 +96,16 @@ def _link(texts: list[str], files: list[str], options: Options) -> CodeObject:
     raise Unsupported("a branch is too far, however much room is left for waits")
 
 
-def _compile_module(module: Module, options: Options, slack: int, number: int) -> Program:
+def _name_source(error: Error, text: str) -> None:
+    from wavesmith.debuginfo.metadata import DebugMetadata
+
+    location = DebugMetadata(text).locate(error.line)
+    if location is not None:
+        error.message += f" (from {printable(str(location))})"
+
+
+def _compile_module(text: str, options: Options, slack: int, number: int) -> Program:
+    module = read_module(text)
     kernels = find_kernels(module)
     if not kernels:
         raise InputError("there is no amdgpu_kernel function to compile")
@@ -103,6 +117,7 @@ def _compile_module(module: Module, options: Options, slack: int, number: int) -
     program.variables = device_variables(module, used)
     for kernel in kernels:
         program.kernels.append(_compile_kernel(module, kernel, program.target, options, slack))
+        program.kernels[-1].ir = text if "!dbg" in kernel.attributes else ""
     return program
 
 
@@ -124,7 +139,7 @@ def _symbols(program: Program) -> list[str]:
 
 
 def _write(program: Program, options: Options) -> CodeObject:
-    code = CodeObject(write_object(program), lambda: _print(program))
+    code = CodeObject(write_object(program), lambda: _print(program), lambda: _lines(program))
     if options.validate:
         from wavesmith.pipeline.validate import validate_code
 
@@ -136,6 +151,12 @@ def _print(program: Program) -> str:
     from wavesmith.codeobject.printer import print_program
 
     return print_program(program)
+
+
+def _lines(program: Program) -> LineTable:
+    from wavesmith.codeobject.lines import line_table
+
+    return line_table(program)
 
 
 def _compile_kernel(
