@@ -15,6 +15,7 @@ class Options:
         self.print_after: list[str] = []  # names of passes, or "all"
         self.show: Callable[[str], object] = print  # takes those listings, and any remarks
         self.matchers: dict[str, Matcher] = {}  # from `rules.custom`
+        self.model_path = ""  # a scheduling model; the shipped one, if empty
         # For assembly.
         self.include_dirs: list[str] = []
         self.defines: dict[str, int] = {}

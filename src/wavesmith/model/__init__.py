@@ -1,0 +1,1 @@
+"""Scheduling models: what each instruction costs. See docs/models.md."""

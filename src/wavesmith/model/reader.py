@@ -1,0 +1,95 @@
+"""Read a scheduling model from TOML, with what it includes."""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+import tomllib
+
+from wavesmith.errors import Error, InputError
+from wavesmith.files import read_text
+from wavesmith.isa.target import Target
+from wavesmith.model.costs import Model
+from wavesmith.model.resolve import Description
+from wavesmith.model.schema import LISTS, SECTIONS, validate_names, validate_shape
+
+MAX_INCLUDE_DEPTH = 16
+MAX_FILE_CHARACTERS = 16 << 20
+_SHIPPED_FOLDER = os.path.join(os.path.dirname(__file__), "models")
+
+
+def shipped_path(name: str) -> str:
+    return os.path.join(_SHIPPED_FOLDER, f"{name}.toml")
+
+
+def read_model(path: str, target: Target) -> Model:
+    """The files are read each time, so an edit is seen, but parsed only when they change."""
+    description = read_description(path)
+    if "instructions" in description:
+        raise InputError(f"this model has its own instructions, not {target.name}'s", 0, path)
+    if description.get("target", target.name) != target.name:
+        raise InputError(f"this model is for {description['target']}, not {target.name}", 0, path)
+    return Model(description, target.wave_size)
+
+
+def read_description(path: str) -> Description:
+    return complete_description(_parse(read_text(path), path), path)
+
+
+def complete_description(description: Description, path: str = "") -> Description:
+    """A new description, valid, with its includes merged. They are found from `path`."""
+    chain = [(description, path)]
+    try:
+        while True:
+            description, path = chain[-1]
+            validate_shape(description)
+            if "include" not in description:
+                break
+            if len(chain) > MAX_INCLUDE_DEPTH:
+                raise InputError(f"includes form a cycle, or nest over {MAX_INCLUDE_DEPTH} deep")
+            included = _find_include(description["include"], path)
+            chain.append((_parse(read_text(included), included), included))
+        merged: Description = {}
+        for description, _ in reversed(chain):
+            _merge(merged, description)
+        path = chain[0][1]
+        validate_names(merged)
+    except Error as error:
+        error.file = error.file or path
+        raise
+    return merged
+
+
+def _find_include(name: str, path: str) -> str:
+    is_file = name.lower().endswith(".toml")
+    found = os.path.join(os.path.dirname(path), name) if is_file else shipped_path(name.lower())
+    if not os.path.isfile(found):
+        raise InputError(f"cannot include '{name}': it is no shipped model and no .toml file")
+    return found
+
+
+@functools.lru_cache(maxsize=32)
+def _parse(text: str, path: str) -> Description:
+    if len(text) > MAX_FILE_CHARACTERS:
+        raise InputError(f"a model may have at most {MAX_FILE_CHARACTERS >> 20} MiB", 0, path)
+    try:
+        return tomllib.loads(text)
+    except ValueError as error:
+        place = re.search(r" \(at line (\d+), column \d+\)$", str(error))
+        message, line = (str(error)[: place.start()], int(place[1])) if place else (str(error), 0)
+        raise InputError(f"bad TOML: {message}", line, path) from None
+    except RecursionError:
+        raise InputError("bad TOML: it is nested too deeply", 0, path) from None
+
+
+def _merge(merged: Description, description: Description) -> None:
+    """An entry replaces the one of its name whole, so that its source is never another's."""
+    for key, value in description.items():
+        if key in SECTIONS:
+            entries = merged.get(key, {}) | value
+            merged[key] = {name: entry for name, entry in entries.items() if entry is not False}
+        elif key in LISTS:
+            merged[key] = merged.get(key, []) + value
+        elif key != "include":
+            merged[key] = value
