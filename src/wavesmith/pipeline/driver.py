@@ -192,6 +192,8 @@ def _run_passes(kernel: KernelFunction, target: Target, options: Options) -> Non
 
 
 def _show(name: str, kernel: KernelFunction, options: Options) -> None:
+    if options.watch is not None:
+        options.watch(name, kernel)
     if name in options.print_after or "all" in options.print_after:
         from wavesmith.ir.printer import print_function
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from wavesmith.ir.core import Matcher
+from wavesmith.ir.kernel import KernelFunction
 
 
 class Options:
@@ -14,6 +15,7 @@ class Options:
         self.validate = False
         self.print_after: list[str] = []  # names of passes, or "all"
         self.show: Callable[[str], object] = print  # takes those listings, and any remarks
+        self.watch: Callable[[str, KernelFunction], object] | None = None  # after each pass
         self.matchers: dict[str, Matcher] = {}  # from `rules.custom`
         self.model_path = ""  # a scheduling model; the shipped one, if empty
         # For assembly.

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterator
+from itertools import islice
 
 from wavesmith.errors import Error, InputError
 from wavesmith.files import read_text
@@ -49,9 +51,17 @@ class FunctionReport:
         """From this value back to where its divergence starts. Empty if it is uniform."""
         if name not in self._temps:
             raise InputError(f"@{self._skeleton.function.name} has no value %{name}")
+        return list(self._steps(self._temps[name].inst))
+
+    def causes(self) -> list[tuple[Step, int]]:
+        """The first step for each divergent value and branch, and the line of the next, or 0."""
+        starts = [self._temps[name].inst for name in self.divergent] + [*self._skeleton.branches]
+        chains = [list(islice(self._steps(inst), 2)) for inst in starts]
+        causes = [(chain[0], chain[1].line if chain[1:] else 0) for chain in chains if chain]
+        return sorted(causes, key=lambda cause: cause[0].line)
+
+    def _steps(self, inst: Inst | None) -> Iterator[Step]:
         reasons = self._analysis.reasons
-        steps: list[Step] = []
-        inst: Inst | None = self._temps[name].inst
         while inst is not None and inst in reasons:
             reason = reasons[inst]
             value = self._names.get(inst.results[0], "") if inst.results else ""
@@ -59,9 +69,8 @@ class FunctionReport:
                 # Normalizing the graph adds phis, which speak for the values that they feed.
                 while reason.branch is None and reason.value and reason.value not in self._names:
                     reason = reasons[reason.value.inst]
-                steps.append(Step(value, inst.line, self._describe(inst, reason)))
+                yield Step(value, inst.line, self._describe(inst, reason))
             inst = reason.earlier()
-        return steps
 
     def _describe(self, inst: Inst, reason: Reason) -> str:
         branch = reason.branch
