@@ -32,7 +32,7 @@ class Failure:
 def compile_with(compiler: str, text: str, target: str) -> CodeObject:
     if compiler == "llc":
         return CodeObject(llvm.compile_ir(text, target))
-    return wavesmith.compile(text, target=target)
+    return wavesmith.compile(text, target=target, validate=True)
 
 
 def fault(case: Case, target: str, compiler: str, check: bool = False) -> str | None:

@@ -183,12 +183,14 @@ def _run_passes(kernel: KernelFunction, target: Target, options: Options) -> Non
     kernel.set_blocks(kernel.blocks)
     _show(LOWER, kernel, options)
     for step in PASSES:
+        if options.validate:
+            from wavesmith.pipeline.validate import PassCheck
+
+            check = PassCheck(step, kernel, target)
         step.run(kernel, target)
         _show(step.name, kernel, options)
         if options.validate:
-            from wavesmith.pipeline.validate import validate_after
-
-            validate_after(step, kernel, target)
+            check.run()
 
 
 def _show(name: str, kernel: KernelFunction, options: Options) -> None:

@@ -48,6 +48,7 @@ class Pass:
         self.name = name
         self.run = run
         self.leaves = leaves
+        self.allocates = name.endswith("-registers")
 
 
 def _simplify(kernel: KernelFunction, target: Target) -> None:
