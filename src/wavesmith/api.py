@@ -9,7 +9,7 @@ from wavesmith.codeobject.reader import CodeObject
 from wavesmith.errors import Error, InputError
 from wavesmith.files import read_bytes, read_text
 from wavesmith.pipeline.driver import compile_texts
-from wavesmith.pipeline.options import Options
+from wavesmith.pipeline.options import Options, checked_cap
 
 
 def compile(
@@ -17,6 +17,7 @@ def compile(
     target: str | None = None,
     *,
     fp_contract: bool = False,
+    max_vgprs: int | None = None,
     validate: bool = False,
     print_after: Iterable[str] = (),
     rules: Iterable[str | os.PathLike[str]] = (),
@@ -30,11 +31,13 @@ def compile(
     `target` defaults to the one that the input names. `fp_contract` lets every product fuse with
     the sum that follows it. `validate` checks the code after each pass. `show` takes remarks, and
     the listings that `print_after` asks for. `rules` names `.rules` files to use too, and
-    `rule_stats` gains a count of the firings of each rule.
+    `rule_stats` gains a count of the firings of each rule. `max_vgprs` caps the VGPRs and AGPRs of
+    each kernel together.
     """
     options = Options()
     options.target = target or ""
     options.fp_contract = bool(fp_contract)
+    options.max_vgprs = checked_cap(max_vgprs)
     options.validate = bool(validate)
     options.print_after = [print_after] if isinstance(print_after, str) else list(print_after)
     options.show = show or (print if options.print_after else _ignore)

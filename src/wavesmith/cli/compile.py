@@ -11,7 +11,7 @@ from wavesmith.cli.assembly_options import add_assembly_options
 from wavesmith.errors import Error, InputError, Unsupported
 from wavesmith.files import read_text, write_bytes
 from wavesmith.pipeline.driver import compile_texts
-from wavesmith.pipeline.options import Options
+from wavesmith.pipeline.options import Options, checked_cap
 
 Job = tuple[list[str], str, argparse.Namespace]  # the inputs of one output
 
@@ -24,6 +24,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("-j", "--jobs", type=int, default=1, metavar="N", help="outputs to compile at once")
     add("--target", "-mcpu", "--mcpu", default="", help="default: the one that the file names")
     add("--fp-contract", action="store_true", help="let any product fuse with a sum")
+    add("--max-vgprs", type=int, metavar="N", help="cap VGPRs and AGPRs together; the rest spills")
     add("--validate", action="store_true", help="check the code after each pass")
     add("--print-after", action="append", default=[], metavar="PASS", help="a pass, or all")
     add("--rules", action="append", default=[], metavar="FILE", help="more rewrite rules")
@@ -39,6 +40,7 @@ def execute(args: argparse.Namespace) -> int:
         raise Unsupported(f"the triple {args.mtriple} is not that of an AMD GPU")
     if args.jobs < 1:
         raise InputError("-j takes a number from 1 up")
+    checked_cap(args.max_vgprs)
     if args.rules:  # refuse them once, not for each file
         from wavesmith.rules.custom import load_matchers
 
@@ -93,6 +95,7 @@ def _compile(job: Job) -> str:
     options = Options()
     options.target = args.target
     options.fp_contract = args.fp_contract
+    options.max_vgprs = checked_cap(args.max_vgprs)
     options.validate = args.validate
     options.print_after = args.print_after
     options.show = _show

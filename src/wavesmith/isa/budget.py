@@ -35,7 +35,7 @@ class Budget:
     def explain_vector_limit(self) -> str:
         kernel = self.kernel
         if self.vector < self.target.max_vgprs(self.min_waves):
-            return '"amdgpu-num-vgpr" says so'
+            return '--max-vgprs or "amdgpu-num-vgpr" says so'
         if self.vector == self.target.max_vgprs(1):
             return f"{self.target.name} has no more"
         if self.min_waves > self.target.min_waves(kernel.max_workgroup_size):

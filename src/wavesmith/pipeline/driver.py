@@ -166,6 +166,8 @@ def _compile_kernel(
     while True:
         kernel = lower_kernel(module, definition, target, options.fp_contract, options.matchers)
         kernel.lane_vgprs = lane_vgprs
+        if options.max_vgprs:
+            kernel.vgpr_cap = min(options.max_vgprs, kernel.vgpr_cap or options.max_vgprs)
         kernel.branch_slack = slack
         if len(kernel.blocks) > 2 and (kernel.id_count > _SURELY_NEAR or slack > _SLACKS[0]):
             kernel.spare_sgprs = 2

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Final
 
+from wavesmith.errors import InputError
 from wavesmith.ir.core import Matcher
 from wavesmith.ir.kernel import KernelFunction
+
+_FEWEST_VGPRS: Final = 8
 
 
 class Options:
     def __init__(self) -> None:
         self.target = ""  # from the input, if empty
         self.fp_contract = False
+        self.max_vgprs = 0  # VGPRs and AGPRs together; 0 is no cap
         self.validate = False
         self.print_after: list[str] = []  # names of passes, or "all"
         self.show: Callable[[str], object] = print  # takes those listings, and any remarks
@@ -21,3 +26,13 @@ class Options:
         # For assembly.
         self.include_dirs: list[str] = []
         self.defines: dict[str, int] = {}
+
+
+def checked_cap(max_vgprs: object) -> int:
+    """What a user gave as the cap on vector registers, or 0 for None."""
+    if max_vgprs is None:
+        return 0
+    if not isinstance(max_vgprs, int) or max_vgprs < _FEWEST_VGPRS:
+        wanted = f"a whole number from {_FEWEST_VGPRS} up"
+        raise InputError(f"the cap on VGPRs must be {wanted}, not {max_vgprs!r}")
+    return max_vgprs
