@@ -21,6 +21,7 @@ def compile(
     validate: bool = False,
     print_after: Iterable[str] = (),
     rules: Iterable[str | os.PathLike[str]] = (),
+    model: str | os.PathLike[str] | None = None,
     rule_stats: dict[str, int] | None = None,
     show: Callable[[str], object] | None = None,
     include_dirs: Iterable[str | os.PathLike[str]] = (),
@@ -31,8 +32,8 @@ def compile(
     `target` defaults to the one that the input names. `fp_contract` lets every product fuse with
     the sum that follows it. `validate` checks the code after each pass. `show` takes remarks, and
     the listings that `print_after` asks for. `rules` names `.rules` files to use too, and
-    `rule_stats` gains a count of the firings of each rule. `max_vgprs` caps the VGPRs and AGPRs of
-    each kernel together.
+    `rule_stats` gains a count of the firings of each rule. `model` names a scheduling model.
+    `max_vgprs` caps the VGPRs and AGPRs of each kernel together.
     """
     options = Options()
     options.target = target or ""
@@ -43,6 +44,11 @@ def compile(
     options.show = show or (print if options.print_after else _ignore)
     options.include_dirs = [os.fspath(folder) for folder in include_dirs]
     options.defines = dict(defines or {})
+    if model is not None:
+        from wavesmith.model.reader import read_description
+
+        options.model_path = os.fspath(model)
+        read_description(options.model_path)  # so that its faults carry its own name
     if rules or rule_stats is not None:
         from wavesmith.rules.custom import load_matchers
 

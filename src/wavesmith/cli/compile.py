@@ -29,6 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--print-after", action="append", default=[], metavar="PASS", help="a pass, or all")
     add("--rules", action="append", default=[], metavar="FILE", help="more rewrite rules")
     add("--rule-stats", action="store_true", help="count how often each rule fires")
+    add("--model", default="", metavar="FILE", help="a scheduling model, in TOML")
     add("-filetype", "--filetype", choices=("asm", "obj"), help="as for llc")
     add("-mtriple", "--mtriple", default="amdgcn", metavar="TRIPLE", help="as for llc")
     add("-O", choices=("0", "1", "2", "3"), help="as for llc; there is only one level")
@@ -45,6 +46,10 @@ def execute(args: argparse.Namespace) -> int:
         from wavesmith.rules.custom import load_matchers
 
         load_matchers(args.rules)
+    if args.model:  # likewise
+        from wavesmith.model.reader import read_description
+
+        read_description(args.model)
     jobs = _plan(args)
     if min(args.jobs, len(jobs)) == 1:
         failures = [_compile(job) for job in jobs]
@@ -70,7 +75,7 @@ def _plan(args: argparse.Namespace) -> list[Job]:
         jobs = [(args.files, output, args)]
     else:
         jobs = [([file], _output_for(file, output, args.filetype), args) for file in args.files]
-    taken = {os.path.realpath(file) for file in args.files + args.rules}
+    taken = {os.path.realpath(file) for file in [*args.files, *args.rules, args.model]}
     for _, path, _ in jobs:
         if path != "-" and os.path.realpath(path) in taken:
             raise InputError("this output would overwrite an input or another output", 0, path)
@@ -98,6 +103,7 @@ def _compile(job: Job) -> str:
     options.max_vgprs = checked_cap(args.max_vgprs)
     options.validate = args.validate
     options.print_after = args.print_after
+    options.model_path = args.model
     options.show = _show
     options.include_dirs = args.include_dirs
     options.defines = dict(args.defsym)

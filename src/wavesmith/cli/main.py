@@ -20,6 +20,7 @@ COMMANDS = {
     "fix": "add missing waits and nops",
     "uniformity": "show which values of LLVM IR may differ between lanes",
     "rules": "check or prove rewrite rules",
+    "model": "check or show a scheduling model",
     "demo": "compile, check and run built-in kernels",
 }
 

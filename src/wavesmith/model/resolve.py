@@ -50,40 +50,62 @@ class Answer:
         self.rule = rule
 
 
+class Index:
+    """Rules by the names that they match."""
+
+    def __init__(self, rules: list[Rule]) -> None:
+        self.rules = rules
+        self._exact: dict[str, list[Rule]] = {}
+        self._wild: list[tuple[list[str], Rule]] = []
+        for rule in rules:
+            for pattern in rule.patterns:
+                if "*" in pattern:
+                    self._wild.append((pattern.split("*"), rule))
+                else:
+                    self._exact.setdefault(pattern, []).append(rule)
+
+    def find(self, name: str, base: str) -> list[Rule]:
+        found = self._exact.get(name, []) + self._exact.get(base, [])
+        for parts, rule in self._wild:
+            if matches(parts, name) or matches(parts, base):
+                found.append(rule)
+        return list(dict.fromkeys(found)) if found else found
+
+
 class Resolver:
     def __init__(self, description: Description) -> None:
         self.writes: dict[str, Description] = description.get("writes", {})
-        self.overrides = _rules("override", description.get("overrides", {}))
-        self.mappings = _rules("class mapping", description.get("classes", {}))
-        self.no_data: list[str] = description.get("no_data", [])
-        self.unsupported: list[str] = description.get("unsupported", [])
+        self.overrides = _index("override", description.get("overrides", {}))
+        self.mappings = _index("class mapping", description.get("classes", {}))
+        self.no_data = _listed("no_data", description)
+        self.unsupported = _listed("unsupported", description)
         self.unsupported_features: list[str] = description.get("unsupported_features", [])
 
     def resolve(self, instruction: Instruction) -> Answer:
         for feature in instruction.features:
             if feature in self.unsupported_features:
                 return Answer(UNSUPPORTED, f"it needs the unsupported feature {feature}")
-        if selects(self.unsupported, instruction):
+        if self.unsupported.find(instruction.name, instruction.base):
             return Answer(UNSUPPORTED, "it is listed as unsupported")
+        if instruction.no_data or self.no_data.find(instruction.name, instruction.base):
+            return Answer(NO_DATA, "it needs no data")
         rules = self._candidates(instruction)
         if len(rules) > 1:
             return Answer(AMBIGUOUS, f"{rules[0].label} and {rules[1].label} both apply")
         if rules:
             return self._apply(rules[0])
-        if instruction.no_data or selects(self.no_data, instruction):
-            return Answer(NO_DATA, "it needs no data")
         if instruction.group:
             return Answer(UNCOVERED, f"nothing maps its class {instruction.group}")
         return Answer(UNCOVERED, "it has no override, writes or class")
 
     def _candidates(self, instruction: Instruction) -> list[Rule]:
-        overrides = [rule for rule in self.overrides if selects(rule.patterns, instruction)]
+        overrides = self.overrides.find(instruction.name, instruction.base)
         if overrides:
             return overrides
         own = instruction.own
         if own is not None:
             return [own]
-        return [rule for rule in self.mappings if instruction.group in rule.patterns]
+        return self.mappings.find(instruction.group, instruction.group) if instruction.group else []
 
     def _apply(self, rule: Rule) -> Answer:
         for name in rule.writes:
@@ -94,24 +116,19 @@ class Resolver:
         return Answer(COVERED, rule.label, rule)
 
 
-def _rules(kind: str, entries: dict[str, Description]) -> list[Rule]:
-    return [
+def _index(kind: str, entries: dict[str, Description]) -> Index:
+    rules = [
         Rule(f"{kind} {name}", entry.get("match", [name]), entry) for name, entry in entries.items()
     ]
+    return Index(rules)
 
 
-def selects(patterns: list[str], instruction: Instruction) -> bool:
-    for pattern in patterns:
-        if _matches(pattern, instruction.base) or _matches(pattern, instruction.name):
-            return True
-    return False
+def _listed(key: str, description: Description) -> Index:
+    return Index([Rule(f"the list {key}", description.get(key, []), {"writes": []})])
 
 
-def _matches(pattern: str, name: str) -> bool:
-    """`*` stands for any text. `fnmatch` would import `re`, which a compile cannot afford."""
-    if "*" not in pattern:
-        return pattern == name
-    parts = pattern.split("*")
+def matches(parts: list[str], name: str) -> bool:
+    """`parts` lie between a pattern's stars. `fnmatch` would import `re` into every compile."""
     if not name.startswith(parts[0]):
         return False
     position = len(parts[0])
