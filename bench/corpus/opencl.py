@@ -14,7 +14,7 @@ from bench.corpus.recipes import SUITES, Program
 from bench.llvm import ToolError, run
 
 DEVICE_LIBS = "rocm-device-libs=6.4.3"
-NO_IMAGES = ("gfx942", "gfx950")  # no texture unit: llc silently drops image reads
+NO_IMAGES = ("gfx90a", "gfx942", "gfx950")  # CDNA; on the last two, llc silently drops image reads
 KERNEL = re.compile(r"^define [^@\n]*amdgpu_kernel void @(\w+)\(", re.M)
 UNDEFINED = re.compile(r"^declare [^@\n]*@(?!llvm\.)([\w.]+)|^@([\w.]+) = external ", re.M)
 

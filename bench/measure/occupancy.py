@@ -1,7 +1,7 @@
 """How many waves of a kernel fit on one SIMD, and how many registers each may take."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 SIMDS = 4  # share one LDS: a CDNA compute unit, an RDNA workgroup processor
 
@@ -19,7 +19,16 @@ class Chip:
 
 _CDNA = Chip(64, 8, 512, 8, 512, 800, 64 << 10)
 _RDNA = Chip(32, 16, 1536, 24, 256, None, 128 << 10)
-CHIPS = {"gfx942": _CDNA, "gfx1100": _RDNA}
+_RDNA_WAVE64 = replace(_RDNA, wave_size=64, vgprs=768, vgpr_granule=12)
+CHIPS = {
+    "gfx90a": _CDNA,
+    "gfx942": _CDNA,
+    "gfx950": replace(_CDNA, lds_bytes=160 << 10),
+    "gfx1100": _RDNA,
+    "gfx1201": _RDNA,
+    "gfx1100:wavefrontsize64+": _RDNA_WAVE64,
+    "gfx1201:wavefrontsize64+": _RDNA_WAVE64,
+}
 
 
 def occupancy(chip: Chip, *, vgprs: int, sgprs: int, lds_bytes: int, group_size: int) -> int:

@@ -7,14 +7,21 @@ from typing import NamedTuple, TypeAlias
 
 import numpy as np
 
-from wavesmith.emulator.faults import Array
+from wavesmith.emulator.faults import Array, Fault
 from wavesmith.emulator.machine import Cohort, restrict
-from wavesmith.emulator.memory import PRIVATE_APERTURE, SHARED_APERTURE, Space
+from wavesmith.emulator.memory import (
+    PRIVATE_APERTURE,
+    SCRATCH_BASE,
+    SCRATCH_RESOURCE,
+    SHARED_APERTURE,
+    Space,
+    scratch_offset,
+)
 from wavesmith.emulator.operands import Operands, register, source_named
 from wavesmith.errors import Unsupported
 from wavesmith.ir import op as flags
 from wavesmith.ir.core import Inst
-from wavesmith.ir.operands import M0, NULL, Use
+from wavesmith.ir.operands import FLAT_SCRATCH, M0, NULL, Use
 
 
 class Part(NamedTuple):
@@ -80,11 +87,23 @@ def _global(inst: Inst, size: int, operands: Operands) -> Addressing:
     return parts
 
 
+def _own_scratch(waves: Cohort) -> Array:
+    return SCRATCH_BASE + scratch_offset(waves.ids[:, np.newaxis])
+
+
+def _check_flat_scratch(waves: Cohort) -> None:
+    wrong = waves.pairs[FLAT_SCRATCH // 2][waves.rows].view(np.int64) != _own_scratch(waves)
+    if wrong.any():
+        raise Fault("needs FLAT_SCRATCH to be the scratch base plus the wave's offset", wrong)
+
+
 def _scratch(inst: Inst, size: int, operands: Operands) -> Addressing:
     read_scalar, read_vector = (operands.reader(source_named(inst, n)) for n in ("saddr", "vaddr"))
-    offset = _offset(inst, 32)
+    offset, is_manual = _offset(inst, 32), not operands.target.has("architected_flat_scratch")
 
     def parts(waves: Cohort) -> list[Part]:
+        if is_manual:
+            _check_flat_scratch(waves)
         address = read_scalar(waves) + offset + read_vector(waves)
         return [Part(waves.machine.scratch, waves.active(), address, size)]
 
@@ -94,10 +113,13 @@ def _scratch(inst: Inst, size: int, operands: Operands) -> Addressing:
 def _flat(inst: Inst, size: int, operands: Operands) -> Addressing:
     """The register alone decides the aperture, before the offset is added."""
     read, offset = operands.reader(source_named(inst, "vaddr"), 64), _offset(inst, 64)
+    is_manual = not operands.target.has("architected_flat_scratch")
 
     def parts(waves: Cohort) -> list[Part]:
         machine, active, base = waves.machine, waves.active(), read(waves)
         shared, private = (base >> 32 == top for top in (SHARED_APERTURE, PRIVATE_APERTURE))
+        if is_manual and restrict(active, private).any():
+            _check_flat_scratch(waves)
         address = base + offset
         low = address.astype(np.uint32)
         candidates = (
@@ -117,6 +139,7 @@ class _Buffer:
         form = inst.op.form
         if "tfe" in form:
             raise Unsupported("uses tfe, which is not emulated")
+        self.may_be_scratch = not operands.target.has("architected_flat_scratch")
         self.size, self.lanes, self.offset = size, operands.lanes, _offset(inst, 32)
         self.selects_check = operands.target.has("rdna")
         self.whole = bool(inst.op.flags & flags.ATOMIC) or size <= 4  # else checked by dword
@@ -134,6 +157,8 @@ class _Buffer:
     def __call__(self, waves: Cohort) -> list[Part]:
         base, control = self.read_base(waves), waves.agreed(self.read_control(waves))
         swizzle, stride = divmod(waves.agreed(base >> 48), 1 << 14)
+        if self.may_be_scratch and swizzle & 2 and control == SCRATCH_RESOURCE >> 96:
+            return [self._in_scratch(waves, base)]
         if swizzle & (3 if self.selects_check else 2):
             raise Unsupported("uses a swizzled buffer, which is not emulated")
         adds_lane = control >> 23 & 1
@@ -153,6 +178,15 @@ class _Buffer:
             # CDNA compares the first byte of each dword, and leaves out the scalar offset.
             room = records - offset + min(self.size, 4) - 1
         return self._parts(waves, address, waves.spread(room))
+
+    def _in_scratch(self, waves: Cohort, base: Array) -> Part:
+        """The base and the scalar offset count the bytes of all lanes, and the rest one lane's."""
+        start = (base & _ADDRESS_MASK).view(np.int64) - _own_scratch(waves)
+        if start.any():
+            raise Fault("needs the wave's offset added to its scratch resource", start != 0)
+        frame = self.read_scalar_offset(waves) // waves.shape[1]
+        address = frame + self.read_offset(waves) + self.offset
+        return Part(waves.machine.scratch, waves.active(), address, self.size)
 
     def _parts(self, waves: Cohort, address: Array, room: Array) -> list[Part]:
         """`room` is how many of a lane's bytes are in range."""

@@ -52,7 +52,8 @@ _OPERATIONS: dict[str, Function] = {
     **_ASSOCIATIVE,
     "sub": lambda m, old, x: old - x,
     "rsub": lambda m, old, x: x - old,
-    "csub": lambda m, old, x: m.select(old < x, 0, old - x),
+    **dict.fromkeys(("csub", "sub_clamp"), lambda m, old, x: m.select(old < x, 0, old - x)),
+    "cond_sub": lambda m, old, x: m.select(old < x, old, old - x),
     "inc": lambda m, old, x: m.select(old >= x, 0, old + 1),
     "dec": lambda m, old, x: m.select((old == 0) | (old > x), x, old - 1),
     "cmpswap": lambda m, old, x, expected: m.select(old == expected, x, old),
@@ -115,7 +116,7 @@ def _lds_operation(base: str) -> str:
 
 
 def _memory_operation(base: str) -> str:
-    name = base.partition("_atomic_")[2].removesuffix("_x2")
+    name = base.partition("_atomic_")[2].removesuffix("_x2").removesuffix("_u32")
     return f"f{match[1]}" if (match := _FLOAT_NAME.fullmatch(name)) else name
 
 

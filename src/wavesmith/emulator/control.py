@@ -37,6 +37,10 @@ _WITHOUT_EFFECT = """
     s_cbranch_cdbgsys s_cbranch_cdbguser s_cbranch_cdbgsys_or_user s_cbranch_cdbgsys_and_user
     s_icache_inv s_dcache_inv s_dcache_inv_vol s_dcache_wb s_dcache_wb_vol s_gl1_inv v_pipeflush
     buffer_inv buffer_wbl2 buffer_gl0_inv buffer_gl1_inv s_atc_probe s_atc_probe_buffer
+    buffer_invl2 buffer_wbinvl1 buffer_wbinvl1_vol global_inv global_wb global_wbinv s_sleep_var
+    s_wait_loadcnt s_wait_storecnt s_wait_dscnt s_wait_kmcnt s_wait_expcnt s_wait_samplecnt
+    s_wait_bvhcnt s_wait_loadcnt_dscnt s_wait_storecnt_dscnt s_buffer_prefetch_data
+    s_prefetch_data s_prefetch_data_pc_rel s_prefetch_inst s_prefetch_inst_pc_rel
 """
 
 # Hardware registers.
@@ -47,6 +51,7 @@ _FIXED_REGISTERS = {
     **dict.fromkeys((4, 20, 23, 24), 0),  # HW_ID, XCC_ID, HW_ID1 and HW_ID2: one compute unit
 }
 _DEBUG_TRAP = 3
+_WORKGROUP_BARRIER = 0xFFFF
 _REAL_TIME_MESSAGE = 131
 
 
@@ -96,6 +101,23 @@ def _translate_trap(inst: Inst, operands: Operands) -> Action:
     if inst.op.base == "s_trap" and immediate(inst.srcs[0]) == _DEBUG_TRAP:
         return do_nothing  # as without a debugger
     raise Fault("stops the kernel")
+
+
+def _translate_split_barrier(inst: Inst, operands: Operands) -> Action:
+    """Waves meet at the wait, which is as late as hardware lets any of them go on."""
+    if immediate(inst.srcs[0]) & 0xFFFF != _WORKGROUP_BARRIER:
+        raise Unsupported("uses a barrier other than the workgroup's, which is not emulated")
+    waits = inst.op.base == "s_barrier_wait"
+    problem = "waits for ever, as the wave has not signalled" if waits else "signals twice"
+
+    def run(waves: Cohort) -> int | None:
+        wrong = waves.machine.signalled[waves.rows] != waits
+        if wrong.any():
+            raise Fault(problem, wrong)
+        waves.machine.signalled[waves.rows] = not waits
+        return BARRIER if waits else None
+
+    return run
 
 
 def _set_mode(waves: Cohort, start: int, count: int, value: int) -> int:
@@ -184,6 +206,7 @@ TRANSLATORS = {
     **dict.fromkeys(("s_memtime", "s_memrealtime"), _translate_clock),
     **dict.fromkeys(("s_sendmsg_rtn_b32", "s_sendmsg_rtn_b64"), _translate_clock),
     **{f"s_set_gpr_idx_{verb}": _translate_indexing for verb in ("on", "off", "idx", "mode")},
+    **dict.fromkeys(("s_barrier_signal_imm", "s_barrier_wait"), _translate_split_barrier),
     "s_getreg_b32": _translate_getreg,
     "s_setvskip": _translate_skip,
     "s_endpgm": lambda inst, operands: lambda waves: END,

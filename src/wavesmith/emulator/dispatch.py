@@ -17,12 +17,22 @@ from wavesmith.codeobject.kernel import KernelInfo
 from wavesmith.emulator.arguments import Kernarg, count
 from wavesmith.emulator.faults import Array
 from wavesmith.emulator.machine import Machine, pack_lanes
-from wavesmith.emulator.memory import PRIVATE_APERTURE, SHARED_APERTURE, GlobalMemory
+from wavesmith.emulator.memory import (
+    PRIVATE_APERTURE,
+    SCRATCH_BASE,
+    SCRATCH_RESOURCE,
+    SHARED_APERTURE,
+    GlobalMemory,
+    scratch_offset,
+)
 from wavesmith.errors import InputError
+from wavesmith.ir.operands import TTMP0
+from wavesmith.semantics.algebra import FIXED_BEHAVIOUR
 
 _AXES = "xyz"
 _DEFAULT_GROUP = 256
 _MAX_GROUPS = 1 << 48
+_MAX_PACKED_GROUPS = 1 << 16  # where the ids along y and z share a register
 _ID_BITS = 10
 _NO_ITEM = 0xDEADBFFF  # in lanes beyond the workgroup, so that enabling one by mistake shows
 _QUEUE_APERTURES_AT = 64  # in amd_queue_t, where old code looks for them
@@ -39,7 +49,8 @@ _MODE_FIELDS = {
 
 
 def initial_mode(kernel: KernelInfo) -> int:
-    return sum(kernel.descriptor.get(name, 0) << at for name, at in _MODE_FIELDS.items())
+    mode = sum(kernel.descriptor.get(name, 0) << at for name, at in _MODE_FIELDS.items())
+    return mode if kernel.target.has("ieee_mode") else mode | FIXED_BEHAVIOUR
 
 
 def _dimensions(value: Any, what: str, lowest: int, limit: int) -> list[int]:
@@ -78,6 +89,9 @@ class Geometry:
         self.groups = math.prod(self.counts)
         if self.groups > _MAX_GROUPS:
             raise InputError(f"the grid has {self.groups} workgroups; the limit is {_MAX_GROUPS}")
+        if kernel.target.has("architected_sgprs") and max(self.counts[1:]) > _MAX_PACKED_GROUPS:
+            limit = _MAX_PACKED_GROUPS
+            raise InputError(f"{kernel.target.name} has at most {limit} workgroups along y and z")
         self.waves_per_group = -(-math.prod(self.group) // kernel.wave_size)
 
     def coordinates(self, number: Array) -> tuple[Array, Array, Array]:
@@ -133,6 +147,8 @@ class Dispatch:
         )
         values = {
             "user_sgpr_dispatch_ptr": memory.allocate("the dispatch packet", packet),
+            "user_sgpr_private_segment_buffer": SCRATCH_RESOURCE,
+            "user_sgpr_flat_scratch_init": SCRATCH_BASE,
             "user_sgpr_queue_ptr": queue,
             "user_sgpr_kernarg_segment_ptr": arguments,
             "user_sgpr_private_segment_size": scratch_bytes,
@@ -176,13 +192,19 @@ class Dispatch:
         machine.v[0, :waves] = self.item_ids[shape, rank]
         for register, value in enumerate(self.user_sgprs[: descriptor["user_sgpr_count"]]):
             machine.s[register][:waves] = value
-        system = [
-            place[index][group]
-            for index, axis in enumerate(_AXES)
-            if descriptor[f"system_sgpr_workgroup_id_{axis}"]
-        ]
+        machine.signalled[:] = False
+        enabled = [descriptor[f"system_sgpr_workgroup_id_{axis}"] for axis in _AXES]
+        ids = [along[group] * is_on for along, is_on in zip(place, enabled, strict=True)]
+        system = list(itertools.compress(ids, enabled))
+        if self.kernel.target.has("architected_sgprs"):  # RDNA4 §3.5.3.4
+            system = []
+            machine.s[TTMP0 + 7][:waves, 0] = ids[2] << 16 | ids[1]
+            machine.s[TTMP0 + 8][:waves, 0] = any(enabled[1:]) << 30 | rank << 25
+            machine.s[TTMP0 + 9][:waves, 0] = place[0][group]
         if descriptor["system_sgpr_workgroup_info"]:
             system.append((rank == 0).astype(np.uint32) << 31 | present.sum(axis=1)[group])
+        if descriptor.get("system_sgpr_private_segment_wavefront_offset"):
+            system.append(scratch_offset(np.arange(waves)))
         for register, values in enumerate(system, descriptor["user_sgpr_count"]):
             machine.s[register][:waves, 0] = values
         return waves

@@ -11,6 +11,7 @@ from wavesmith.emulator.machine import Cohort
 from wavesmith.emulator.operands import Action, Operands, do_nothing
 from wavesmith.errors import Unsupported
 from wavesmith.ir.core import Inst
+from wavesmith.ir.operands import Use
 from wavesmith.isa.target import Target
 
 _NO_LANE = -1
@@ -82,20 +83,41 @@ def _gather(waves: Cohort, value: Array, sources: Array) -> Array:
 
 
 def _translate_permlane(inst: Inst, operands: Operands) -> Action:
-    read, read_low, read_high = (operands.reader(source) for source in inst.srcs[:3])
+    read, *read_selects = (operands.reader(source) for source in inst.srcs[:-1])
     write, lane = operands.writer(inst.defs[0]), operands.lanes
-    row = lane & 0x30 ^ (16 if inst.op.base == "v_permlanex16_b32" else 0)
+    row = lane & 0x30 ^ (16 if inst.op.base.startswith("v_permlanex") else 0)
     fetches_inactive, zero_fills = (inst.mods.get("op_sel", 0) >> bit & 1 for bit in (0, 1))
 
     def run(waves: Cohort) -> None:
-        selects = np.where(lane & 8, read_high(waves), read_low(waves))
-        sources = row | selects >> 4 * (lane & 7) & 15
+        selects, *high = (read_select(waves) for read_select in read_selects)
+        if high:  # two scalars hold four bits for each lane; the `var` forms have a VGPR
+            selects = np.where(lane & 8, high[0], selects) >> 4 * (lane & 7)
+        sources = row | selects & 15
         value, active = _gather(waves, read(waves), sources), waves.active()
         if active is None or fetches_inactive:
             write(waves, value)
             return
         valid = _gather(waves, active, sources)
         write(waves if zero_fills else waves.confined(active & valid), value * valid)
+
+    return run
+
+
+def _translate_permlane_swap(inst: Inst, operands: Operands) -> Action:
+    """The first register's upper rows change places with the second's lower ones."""
+    distance = 16 if "16" in inst.op.base else 32
+    is_upper, partner = operands.lanes & distance != 0, operands.lanes ^ distance
+    readers = [operands.reader(Use(register.reg)) for register in inst.defs]
+    writers = [operands.writer(register) for register in inst.defs]
+    fetches_inactive, zero_fills = inst.mods.get("fi"), inst.mods.get("bound_ctrl")
+
+    def run(waves: Cohort) -> None:
+        active = _active(waves)
+        valid = True if fetches_inactive else active[:, partner]
+        written = active if zero_fills else active & valid
+        first, second = (read(waves)[:, partner] * valid for read in readers)
+        writers[0](waves.confined(written & is_upper), second)
+        writers[1](waves.confined(written & ~is_upper), first)
 
     return run
 
@@ -162,31 +184,38 @@ def _translate_swizzle(inst: Inst, operands: Operands) -> Action:
 def _translate_permute(inst: Inst, operands: Operands) -> Action:
     read_address, read = (operands.reader(source) for source in inst.srcs)
     write, offset = operands.writer(inst.defs[0]), inst.mods.get("offset", 0)
-    span = 32 if operands.target.has("wave32") else 64  # RDNA's crossbar joins 32 lanes
+    span = operands.target.wave_size if operands.target.has("wave_wide_permute") else 32
+    fetches_inactive = inst.op.base == "ds_bpermute_fi_b32"
     first_lane = operands.lanes // span * span
 
     def others(waves: Cohort) -> Array:
         return read_address(waves) + offset >> 2 & span - 1 | first_lane
 
     def pull(waves: Cohort) -> None:
-        write(waves, _gather(waves, _from_active(waves, read(waves)), others(waves)))
+        value = read(waves) if fetches_inactive else _from_active(waves, read(waves))
+        write(waves, _gather(waves, value, others(waves)))
 
     def push(waves: Cohort) -> None:
         active, result = _active(waves), np.zeros(waves.shape, np.uint32)
         result[np.nonzero(active)[0], others(waves)[active]] = read(waves)[active]
         write(waves, result)
 
-    return pull if inst.op.base == "ds_bpermute_b32" else push
+    return pull if inst.op.base.startswith("ds_bpermute") else push
 
 
 TRANSLATORS = {
     "v_permlane16_b32": _translate_permlane,
     "v_permlanex16_b32": _translate_permlane,
+    "v_permlane16_var_b32": _translate_permlane,
+    "v_permlanex16_var_b32": _translate_permlane,
+    "v_permlane16_swap_b32": _translate_permlane_swap,
+    "v_permlane32_swap_b32": _translate_permlane_swap,
     "v_permlane64_b32": _translate_permlane64,
     "v_readlane_b32": _translate_read_lane,
     "v_readfirstlane_b32": _translate_read_lane,
     "v_writelane_b32": _translate_write_lane,
     "ds_swizzle_b32": _translate_swizzle,
     "ds_permute_b32": _translate_permute,
+    "ds_bpermute_fi_b32": _translate_permute,
     "ds_bpermute_b32": _translate_permute,
 }

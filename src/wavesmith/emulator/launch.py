@@ -28,7 +28,6 @@ __all__ = ["Local", "Result", "run"]
 MAX_STEPS = 10_000_000
 STACK_BYTES = 16384
 
-_EMULATED = ("cdna3", "rdna3")
 _BATCH_LANES = 32768  # enough to hide Python's overhead, and few enough to stay in the cache
 _BATCH_BYTES = 256 << 20
 _MOST_RESIDENT_BYTES = 4 << 30
@@ -123,10 +122,7 @@ def find_kernel(code: CodeObject, name: str) -> KernelInfo:
         raise InputError(
             f"there is no kernel {name!r}; there is: {', '.join(code.kernels) or 'none'}"
         )
-    kernel = code.kernels[name]
-    if not any(kernel.target.has(family) for family in _EMULATED):
-        raise Unsupported(f"the emulator runs gfx942 and gfx1100, not {kernel.target.name}")
-    return kernel
+    return code.kernels[name]
 
 
 def _allowed(kinds: Collection[str]) -> frozenset[str]:

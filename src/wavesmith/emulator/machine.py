@@ -55,6 +55,7 @@ class Machine:
         self.s = [pairs[reg // 2, :, reg % 2 : reg % 2 + 1] for reg in range(_SCALARS)]
         self.pairs = list(pairs.view(np.uint64))
         self.scc = garbage.words(waves, 1) & 1 == 1
+        self.signalled = np.zeros((waves, 1), bool)  # a split barrier, and not yet waited for it
         self.exec = self.s[EXEC] if wave_size == 32 else self.pairs[EXEC // 2]
         self.all_lanes = (1 << wave_size) - 1
         self.clock = 0  # steps taken

@@ -1,4 +1,5 @@
-"""Matrix instructions: MFMA and SMFMAC (CDNA3 §7) and WMMA (RDNA3 §7.9). They ignore EXEC.
+"""Matrix instructions: MFMA and SMFMAC (CDNA3 and CDNA4 §7), and WMMA and SWMMAC (RDNA3 §7.9,
+RDNA4 §7.12). They ignore EXEC.
 
 Single and double factors go through a chain of fused multiply-adds. For narrower ones the manuals
 do not say how hardware rounds inside a sum; we add in double precision and round once.
@@ -13,20 +14,31 @@ import numpy as np
 
 from wavesmith.emulator.faults import Array
 from wavesmith.emulator.machine import Cohort
-from wavesmith.emulator.operands import Action, Operands, Reader, join_dwords, source_named
+from wavesmith.emulator.operands import (
+    Action,
+    Operands,
+    Reader,
+    join_dwords,
+    join_elements,
+    source_named,
+    split_elements,
+)
 from wavesmith.errors import Unsupported
 from wavesmith.ir.core import Inst
+from wavesmith.ir.op import MFMA
 from wavesmith.ir.operands import V0, Source, Use
 from wavesmith.semantics import bits, floats, packed
 from wavesmith.semantics.algebra import Mode
 from wavesmith.semantics.concrete import Concrete, as_bits, as_float, as_signed
-from wavesmith.semantics.conversions import BYTE_FLOATS
+from wavesmith.semantics.small_floats import OCP_FORMATS, SmallFloat, formats_of
 
 _NAME = re.compile(
-    r"v_(?:mfma|smfmac|wmma)_(?P<result>\w+?)_(?P<m>\d+)x\d+x(?P<k>\d+)_?"
-    r"(?P<a>[a-z]+\d+)(?:_1k|_(?P<b>\w+))?"
+    r"v_(?:mfma(?:_scale)?|smfmac|wmma|swmmac)_(?P<result>[a-z]+\d+)_(?P<m>\d+)x\d+x(?P<k>\d+)_?"
+    r"(?P<a>f8f6f4|[a-z]+\d+)(?:_1k|_(?P<b>\w+))?"
 )
 _NEAREST = Concrete(Mode())  # the mode's rounding and, for most, its flushing do not apply
+
+_SCALES = np.append(2.0 ** np.arange(-127, 128), np.nan)  # by their 8-bit code
 
 # For each blgp, the lane from which a lane takes B (CDNA3 §7.1.5.2).
 _LANE = np.arange(64)
@@ -35,12 +47,12 @@ _B_LANES += [_LANE % 16 + first for first in (0, 16, 32, 48)]
 
 
 @cache
-def _values_of(kind: str) -> Array:
+def _values_of(kind: str, small: SmallFloat | None) -> Array:
     """What each bit pattern of a narrow type stands for, as a double."""
     size = _element_bits(kind)
     patterns = np.arange(1 << size, dtype=np.uint32)
-    if kind in BYTE_FLOATS:
-        values = as_float(BYTE_FLOATS[kind].decode(_NEAREST, patterns))
+    if small:
+        values = as_float(small.decode(_NEAREST, patterns))
     elif kind == "bf16":
         values = as_float(packed.from_bfloat(_NEAREST, patterns))
     elif kind == "f16":
@@ -62,19 +74,51 @@ def _factor(source: Source, kind: str, flip: int, operands: Operands) -> Reader:
     if size == 32:
         kept = 0xFFFFE000 if kind == "xf32" else 0xFFFFFFFF
         return lambda waves: as_float(read(waves) & kept).swapaxes(0, 1)
-    starts = np.arange(0, 32, size, dtype=np.uint32)[:, np.newaxis]
+    values = _values_of(kind, formats_of(operands.target).get(kind))
+    return lambda waves: values.take(split_elements(read(waves) ^ flip, size).swapaxes(0, 1))
 
-    def read_narrow(waves: Cohort) -> Array:
-        words = (read(waves) ^ flip).swapaxes(0, 1)[:, :, np.newaxis]
-        values = _values_of(kind).take(words >> starts & (1 << size) - 1)
-        return values.reshape(waves.count, -1, waves.shape[1])
 
-    return read_narrow
+def _in_one_run(read: Reader, size: int) -> Reader:
+    """CDNA4's factors of eight dwords give each lane two runs of k, half of K apart (§7.5.1).
+
+    This moves the elements to where they would be with one run. `size` is M or N.
+    """
+
+    def rearranged(waves: Cohort) -> Array:
+        factor = read(waves)
+        runs = factor.reshape(waves.count, 2, -1, 64 // size, size).transpose(0, 1, 3, 2, 4)
+        by_lane = runs.reshape(waves.count, 64 // size, -1, size)
+        return by_lane.swapaxes(1, 2).reshape(factor.shape)
+
+    return rearranged
+
+
+def _scaled_factor(inst: Inst, index: int, size: int, operands: Operands) -> Reader:
+    """A factor of an f8f6f4 MFMA. Each lane scales one run of 32 elements (CDNA4 §7.2)."""
+    kind = list(OCP_FORMATS)[inst.mods.get(("cbsz", "blgp")[index], 0)]
+    read = _factor(inst.srcs[index], kind, 0, operands)
+    read = _in_one_run(read, size) if _element_bits(kind) == 8 else read
+    scale = source_named(inst, f"scale_src{index}")
+    if scale is None:
+        return read
+    low, high = (inst.mods.get(name, 0) >> index & 1 for name in ("op_sel", "op_sel_hi"))
+    read_scale, start = operands.reader(scale), 8 * low + 16 * high
+    return lambda waves: read(waves) * _SCALES[read_scale(waves) >> start & 0xFF][:, np.newaxis]
+
+
+def _expand(a: Array, indices: Array, chosen: int) -> Array:
+    """Each two elements of a sparse A go to the places in a group of four that they name."""
+    waves, count, lanes = a.shape
+    dense = np.zeros((waves, 2 * count, lanes))
+    for element in range(count):
+        place = element // 2 * 4 + (indices >> 2 * (chosen % (16 // count) * count + element) & 3)
+        dense[np.arange(waves)[:, np.newaxis], place, _LANE[:lanes]] += a[:, element]
+    return dense
 
 
 def _accumulator(inst: Inst, width: int, operands: Operands) -> Reader:
     """Reads [element, wave, lane] as bits. A constant goes to every element."""
-    source, count = source_named(inst, "src2"), inst.defs[0].size * 32 // width
+    source, count = source_named(inst, "srcTiedDef", "src2"), inst.defs[0].size * 32 // width
     if not isinstance(source, Use) or source.reg < V0:
         constant = operands.reader(source, width)
         return lambda waves: np.broadcast_to(constant(waves), (count, *waves.shape))
@@ -106,8 +150,15 @@ class _Mfma:
         self.kind, self.result, self.size = shape["a"], shape["result"], int(shape["m"])
         self.mods, self.algebra = inst.mods, operands.algebra
         self.width = 64 if self.result == "f64" else 32
-        self.read_a = _factor(inst.srcs[0], self.kind, 0, operands)
-        self.read_b = _factor(inst.srcs[1], shape["b"] or self.kind, 0, operands)
+        if self.kind == "f8f6f4":
+            self.read_a, self.read_b = (
+                _scaled_factor(inst, at, self.size, operands) for at in (0, 1)
+            )
+        else:
+            self.read_a = _factor(inst.srcs[0], self.kind, 0, operands)
+            self.read_b = _factor(inst.srcs[1], shape["b"] or self.kind, 0, operands)
+            if inst.op.srcs[1].size == 8:
+                self.read_b = _in_one_run(self.read_b, self.size)
         self.read_c = _accumulator(inst, self.width, operands)
         indices = source_named(inst, "idx")
         self.read_indices = operands.reader(indices) if indices else None
@@ -128,8 +179,9 @@ class _Mfma:
     def __call__(self, waves: Cohort) -> None:
         a, b = self.read_a(waves), self.read_b(waves)
         if self.read_indices:
-            a = self._expand(a, self.read_indices(waves))
-        elif self.width == 32:
+            chosen = 0 if self.mods.get("cbsz", 0) & 3 else self.mods.get("abid", 0)
+            a = _expand(a, self.read_indices(waves), chosen)
+        elif self.width == 32 and self.kind != "f8f6f4":
             span = 64 >> self.mods.get("cbsz", 0)
             a = a[..., (_LANE % span + span * self.mods.get("abid", 0)) % 64] if span < 64 else a
             b = b[..., _B_LANES[blgp]] if (blgp := self.mods.get("blgp")) else b
@@ -146,16 +198,6 @@ class _Mfma:
         """From [wave, element, lane] to [wave, block, k, row or column], with k in some order."""
         count = len(factor)
         return factor.reshape(count, -1, self.blocks, self.size).swapaxes(1, 2)
-
-    def _expand(self, a: Array, indices: Array) -> Array:
-        """Each two elements of a sparse A go to the places in a group of four that they name."""
-        waves, count, lanes = a.shape
-        chosen = 0 if self.mods.get("cbsz", 0) & 3 else self.mods.get("abid", 0) % (16 // count)
-        dense = np.zeros((waves, 2 * count, lanes))
-        for element in range(count):
-            place = element // 2 * 4 + (indices >> 2 * (chosen * count + element) & 3)
-            dense[np.arange(waves)[:, np.newaxis], place, _LANE] += a[:, element]
-        return dense
 
     def _product(self, a: Array, b: Array, c: Array) -> Array:
         if self.result == "i32":
@@ -177,7 +219,10 @@ class _Wmma:
 
     def __init__(self, inst: Inst, shape: re.Match[str], operands: Operands) -> None:
         self.result, self.mods = shape["result"], inst.mods
-        self.read_a, self.read_b = (self._factor(inst, at, shape["a"], operands) for at in (0, 1))
+        self.read_a, self.read_b = (
+            self._factor(inst, at, kind or shape["a"], operands)
+            for at, kind in enumerate((shape["a"], shape["b"]))
+        )
         self.read_c = _accumulator(inst, 32, operands)
         self.rows = operands.rows(inst.defs[0])
         # A 16-bit result takes one half of each register, and a constant stands for both.
@@ -219,8 +264,47 @@ class _Wmma:
         return packed.to_bfloat(_NEAREST, d) if self.result == "bf16" else d
 
 
+class _SharedWmma(_Wmma):
+    """On RDNA4 the lanes share one copy of A and B, and 16-bit results lie two to a register."""
+
+    def __init__(self, inst: Inst, shape: re.Match[str], operands: Operands) -> None:
+        super().__init__(inst, shape, operands)
+        is_sparse = inst.op.base.startswith("v_swmmac")
+        self.read_indices = operands.reader(source_named(inst, "src2")) if is_sparse else None
+        self.depth = int(shape["k"])
+        self.is_packed = self.result in ("f16", "bf16")
+        self.is_constant = not isinstance(inst.srcs[2], Use)
+        if is_sparse and inst.op.srcs[1].size != 2 * inst.op.srcs[0].size:
+            raise Unsupported("is not emulated in waves of this size")
+        # The rows of D are dealt to the groups of 16 lanes in this order, which is its own inverse.
+        self.order = [0, 1] if operands.target.wave_size == 32 else [0, 2, 1, 3]
+
+    def __call__(self, waves: Cohort) -> None:
+        a, b, c = self.read_a(waves), self.read_b(waves), self.read_c(waves)
+        if self.read_indices:
+            a = _expand(a, self.read_indices(waves), self.mods.get("index_key", 0))
+        if self.is_packed:
+            c = np.repeat(c, 2, axis=0) if self.is_constant else split_elements(c, 16)
+        c = self._decode(c).reshape(-1, waves.count, len(self.order), 16)[:, :, self.order]
+        d = _multiply_add(
+            self._by_k(a).swapaxes(1, 2), self._by_k(b), c.transpose(1, 2, 0, 3).reshape(-1, 16, 16)
+        )
+        d = self._encode(d).reshape(waves.count, len(self.order), -1, 16)[:, self.order]
+        d = d.transpose(2, 0, 1, 3).reshape(-1, *waves.shape)
+        waves.v[self.rows, waves.rows] = (
+            join_elements(d.astype(np.uint32), 16) if self.is_packed else d
+        )
+
+    def _by_k(self, factor: Array) -> Array:
+        """[wave, k, row or column], with k in some order. Lanes past K take no part."""
+        by_group = factor.reshape(len(factor), factor.shape[1], -1, 16).swapaxes(1, 2)
+        return by_group.reshape(len(factor), -1, 16)[:, : self.depth]
+
+
 def translate(inst: Inst, operands: Operands) -> Action:
     shape = _NAME.fullmatch(inst.op.base)
     if shape is None:
         raise Unsupported("is not emulated")
-    return (_Wmma if inst.op.base.startswith("v_wmma") else _Mfma)(inst, shape, operands)
+    if inst.op.flags & MFMA:
+        return _Mfma(inst, shape, operands)
+    return (_SharedWmma if operands.target.has("rdna4") else _Wmma)(inst, shape, operands)

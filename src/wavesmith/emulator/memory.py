@@ -23,12 +23,22 @@ PRIVATE_APERTURE = 0x20000000
 
 IMAGE_BASE = 1 << 35  # where the code object is loaded
 
+# Where a kernel sets up scratch itself, it adds its wave's offset to this base. The sum carries.
+SCRATCH_BASE = (1 << 33) - 256
+# The same as a buffer resource: swizzled by dwords over 64 lanes, each of which adds its number.
+SCRATCH_RESOURCE = SCRATCH_BASE | 1 << 63 | 0xFFFFFFFF << 64 | 0xE00000 << 96
+
 _SLOT_BYTES = 1 << 34  # of address space for each allocation
 _ALIGN_BYTES = 256
 _WIDEST_BYTES = 64
 _NEARBY_BYTES = 1 << 31
 _ELEMENTS = {size: np.dtype(f"V{size}") for size in (12, 16, 32, 64)}
 _ELEMENTS |= {size: np.dtype(f"<u{size}") for size in (1, 2, 4, 8)}
+
+
+def scratch_offset(wave: Array) -> Array:
+    """A different one for each wave of the machine, and never 0, so that it must be added."""
+    return (wave + 1) * 1024
 
 
 class Region:
@@ -172,7 +182,9 @@ class GlobalMemory(Space):
 
     def read_scalar(self, waves: Cohort, mask: Array | None, address: Array, size: int) -> Array:
         """Compilers widen scalar loads, as far as alignment shows that they cannot fault."""
-        return collect(self.locate(waves, mask, address, size, False, size), address.shape, size)
+        block_bytes = 1 << (size - 1).bit_length()
+        pieces = self.locate(waves, mask, address, size, False, block_bytes)
+        return collect(pieces, address.shape, size)
 
     def _explain(self, address: int, size: int, writing: bool) -> str:
         access = f"{'writes' if writing else 'reads'} {size} bytes at"

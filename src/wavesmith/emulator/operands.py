@@ -59,6 +59,35 @@ def join_dwords(low: Array, high: Array) -> Array:
     return wide
 
 
+def split_elements(dwords: Array, width: int) -> Array:
+    """From [dword, ...] to [element, ...], for elements of up to 32 bits that lie end to end."""
+    if width == 32:
+        return dwords
+    starts = np.arange(0, 32 * len(dwords) - width + 1, width)
+    shifts = (starts % 32).astype(np.uint32).reshape(-1, *[1] * (dwords.ndim - 1))
+    low = dwords[starts // 32] >> shifts
+    if 32 % width:  # some lie in two dwords
+        low |= dwords[(starts + width - 1) // 32] << 1 << 31 - shifts
+    return low & (1 << width) - 1
+
+
+def join_elements(elements: Array, width: int) -> Array:
+    """The inverse of `split_elements`."""
+    dwords = np.zeros((len(elements) * width // 32, *elements.shape[1:]), np.uint32)
+    for index, element in enumerate(elements):
+        deposit(dwords, element, index * width, width)
+    return dwords
+
+
+def deposit(dwords: Array, element: Array, start: int, width: int) -> None:
+    """Replace `width` bits in a run of dwords."""
+    for at in range(start // 32, (start + width - 1) // 32 + 1):
+        shift = start - 32 * at
+        mask = ((1 << width) - 1 << start) >> 32 * at & 0xFFFFFFFF
+        moved = element << shift if shift >= 0 else element >> -shift
+        dwords[at] = dwords[at] & (mask ^ 0xFFFFFFFF) | moved & mask
+
+
 class Operands:
     """What a translation needs to know: the kernel's registers, and the algebra in one mode."""
 

@@ -9,7 +9,7 @@ from wavesmith.checker.flow import Step as Facts
 from wavesmith.codeobject import elf
 from wavesmith.codeobject.kernel import KernelInfo
 from wavesmith.codeobject.reader import CodeObject
-from wavesmith.emulator import alu, control, lanes, matrix, transfers
+from wavesmith.emulator import alu, control, lanes, matrix, scaled, transfers
 from wavesmith.emulator.faults import Fault
 from wavesmith.emulator.history import Historian
 from wavesmith.emulator.memory import IMAGE_BASE
@@ -35,7 +35,7 @@ _BY_NAME: dict[str, alu.Translator] = {
 _MEMORY = flags.SMEM | flags.DS | flags.VMEM & ~flags.IMAGE
 _VECTOR = flags.VALU | flags.DS | flags.VMEM
 _LONGEST_SPIN_BYTES = 256
-_COHERENT = ("glc", "sc0", "sc1")
+_COHERENT = ("glc", "sc0", "sc1", "scope")
 
 
 def _refuse(inst: Inst, operands: Operands) -> Action:
@@ -49,6 +49,8 @@ def translator_of(op: Op) -> alu.Translator:
         return lambda inst, operands: alu.translate_pair(*vopd.split(inst), operands)
     if op.flags & (flags.MFMA | flags.WMMA):
         return matrix.translate
+    if op.base.startswith(scaled.PREFIX):
+        return scaled.translate
     if op.flags & _MEMORY:
         return transfers.translate
     return alu.translate if is_defined(op.base) else _refuse
@@ -147,7 +149,7 @@ class Program:
             return False
         start, end = control.branch_target(branch), branch.offset_bytes
         body = self._between(start, end) if 0 < end - start <= _LONGEST_SPIN_BYTES else []
-        if any(inst.op.base == "s_barrier" for inst in body):
+        if any(inst.op.base.startswith("s_barrier") for inst in body):
             return False
         written = {d.reg + at for inst in body for d in inst.defs for at in range(d.size)}
         return any(_polls(inst, written) for inst in body)

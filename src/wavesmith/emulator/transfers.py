@@ -11,7 +11,15 @@ from wavesmith.emulator.atomics import Atomic
 from wavesmith.emulator.faults import Array, Fault
 from wavesmith.emulator.machine import Cohort
 from wavesmith.emulator.memory import Scratch
-from wavesmith.emulator.operands import Action, Operands, Reader, register, source_named
+from wavesmith.emulator.operands import (
+    Action,
+    Operands,
+    Reader,
+    join_elements,
+    register,
+    source_named,
+    split_elements,
+)
 from wavesmith.errors import Unsupported
 from wavesmith.ir import op as flags
 from wavesmith.ir.core import Inst
@@ -27,7 +35,15 @@ _SIZES = {"byte": 1, "short": 2, "dword": 4, "dwordx2": 8, "dwordx3": 12, "dword
 _SIZES |= {"ubyte": 1, "sbyte": 1, "ushort": 2, "sshort": 2}
 _SIZES |= {f"{kind}{8 * size}": size for kind in "bui" for size in (1, 2, 4, 8, 12, 16)}
 _SIGNED = ("sbyte", "sshort", "i8", "i16")
-_SCALAR_TRANSFER = re.compile(r"s_(buffer_)?(load|store)_dword(x\d+)?|s_(buffer_)?atomic_\w+")
+_SCALAR_TRANSFER = re.compile(r"s_(buffer_)?((load|store)_(dword(x\d+)?|[iu]\d+)|atomic_\w+)")
+# The bytes that a lane reads, the bits of an element, and the lanes that exchange elements.
+_TRANSPOSES = {
+    "ds_read_b64_tr_b4": (8, 4, 16),
+    "ds_read_b96_tr_b6": (12, 6, 16),
+    "ds_read_b64_tr_b8": (8, 8, 16),
+    "ds_read_b64_tr_b16": (8, 16, 16),
+    "global_load_tr_b128": (16, 16, 8),
+}
 
 
 class _Transfer:
@@ -45,6 +61,8 @@ def translate(inst: Inst, operands: Operands) -> Action:
         return _translate_scalar(inst, operands)
     if inst.op.base in ("ds_append", "ds_consume"):
         return _translate_counter(inst, operands)
+    if inst.op.base in _TRANSPOSES:
+        return _translate_transpose(inst, operands)
     match = _TRANSFER.fullmatch(inst.op.base)
     if match is None or match["type"] not in _SIZES:
         return _translate_atomic(inst, operands)
@@ -91,6 +109,26 @@ def _translate_load(inst: Inst, transfer: _Transfer, locate: Addressing, ops: Op
     )
 
 
+def _translate_transpose(inst: Inst, operands: Operands) -> Action:
+    """A group of lanes reads a tile row by row, and each of them gets one of its columns."""
+    size, width, group = _TRANSPOSES[inst.op.base]
+    if size != 4 * inst.defs[0].size:
+        raise Unsupported("is not emulated in waves of this size")
+    locate, write = addressing_of(inst, size, operands), operands.dword_writer(inst.defs[0])
+
+    def run(waves: Cohort) -> None:
+        active = waves.active()
+        if active is not None and (partial := active.any(1) & ~active.all(1)).any():
+            raise Fault("needs all lanes to be active", partial[:, np.newaxis])
+        (part,) = parts = locate(waves)
+        _watch(waves, inst, parts)
+        loaded = split_elements(part.space.read(waves, part.mask, part.address, size), width)
+        tiles = loaded.transpose(1, 2, 0).reshape(waves.count, -1, len(loaded), group)
+        write(waves, join_elements(tiles.transpose(2, 0, 1, 3).reshape(loaded.shape), width))
+
+    return run
+
+
 def _store(waves: Cohort, inst: Inst, parts: list[Part], data: Array) -> None:
     _watch(waves, inst, parts, data)
     for part in parts:
@@ -110,12 +148,15 @@ def _translate_store(inst: Inst, transfer: _Transfer, locate: Addressing, ops: O
 
 
 def _translate_to_lds(inst: Inst, transfer: _Transfer, locate: Addressing, ops: Operands) -> Action:
-    """Each lane fills a dword, from M0 plus the offset on (CDNA3 §9.1.9 and §10.3)."""
+    """Each lane has one dword or four, from M0 plus the offset on (CDNA4 §9.1.9 and §10.3)."""
+    if "store" in inst.op.base:
+        raise Unsupported("is not emulated")
     load, read_m0 = _loader(inst, transfer, locate, ops), ops.reader(Use(M0))
-    lanes = ops.lanes * 4 + inst.mods.get("offset", 0) % 2**32
+    size = max(transfer.size, 4)
+    lanes = ops.lanes * (4 if size == 4 else 16) + inst.mods.get("offset", 0) % 2**32
 
     def run(waves: Cohort) -> None:
-        part = Part(waves.machine.lds, waves.active(), (read_m0(waves) & 0x3FFFC) + lanes, 4)
+        part = Part(waves.machine.lds, waves.active(), (read_m0(waves) & 0x3FFFC) + lanes, size)
         _store(waves, inst, [part], load(waves))
 
     return run
@@ -186,15 +227,17 @@ def _translate_scalar(inst: Inst, operands: Operands) -> Action:
     read_records = operands.reader(Use(base.reg + 2)) if base.size == 4 else None
 
     def locate(waves: Cohort, size: int) -> list[Part]:
-        """The two low bits of the address are ignored, and a buffer is checked dword by dword."""
+        """The address is aligned down, to a dword at most. A buffer is checked dword by dword."""
+        unit = min(size, 4)
         memory, start = waves.machine.memory, read_base(waves)
         offset = read_offset(waves).astype(np.uint64) + constant
         if read_records is None:
-            return [Part(memory, None, start + offset >> 2 << 2, size)]
+            return [Part(memory, None, (start + offset) // unit * unit, size)]
         limit = np.maximum(start >> 48 & 0x3FFF, 1) * read_records(waves)
-        address = (start << 16 >> 16) + offset >> 2 << 2
+        address = ((start << 16 >> 16) + offset) // unit * unit
         return [
-            Part(memory, offset + at < limit, address + at, 4, at // 4) for at in range(0, size, 4)
+            Part(memory, offset + at < limit, address + at, unit, at // 4)
+            for at in range(0, size, 4)
         ]
 
     if inst.op.flags & flags.ATOMIC:
@@ -215,11 +258,16 @@ def _translate_scalar(inst: Inst, operands: Operands) -> Action:
         return lambda waves: _store(
             waves, inst, locate(waves, 4 * data.size), np.stack([read(waves) for read in readers])
         )
-    write, size = operands.dword_writer(inst.defs[0]), 4 * inst.defs[0].size
+    kind = inst.op.base.rpartition("_")[2]
+    write, size = operands.dword_writer(inst.defs[0]), _SIZES.get(kind, 4 * inst.defs[0].size)
 
     def load(waves: Cohort) -> None:
         read = waves.machine.memory.read_scalar
         pieces = [read(waves, part.mask, part.address, part.size) for part in locate(waves, size)]
-        write(waves, np.concatenate(pieces))
+        data = np.concatenate(pieces)
+        write(
+            waves,
+            bits.field(operands.algebra, data, 0, 8 * size, True) if kind in _SIGNED else data,
+        )
 
     return load

@@ -33,19 +33,30 @@ def count(used: list[bool], first: int, size: int) -> int:
     return size - registers[::-1].index(True) if True in registers else 0
 
 
+def _scratch_switches(target: Target) -> list[str]:
+    """The directives that are on just when the kernel has scratch; see `finish.scratch`."""
+    if target.has("architected_flat_scratch"):
+        return ["enable_private_segment"]
+    return [
+        "user_sgpr_flat_scratch_init",
+        "system_sgpr_private_segment_wavefront_offset",
+        "reserve_flat_scratch",
+    ]
+
+
 def describe_kernel(kernel: KernelFunction, target: Target) -> Kernel:
     used = used_registers(kernel)
     vgprs, agprs = max(count(used, V0, target.vgprs), 1), count(used, A0, target.agprs)
-    initial_sgprs = kernel.user_sgprs + len(
-        [name for name in WORKGROUP_IDS if name in kernel.inputs]
-    )
+    initial_sgprs = kernel.user_sgprs
+    if not target.has("architected_sgprs"):
+        initial_sgprs += len([name for name in WORKGROUP_IDS if name in kernel.inputs])
     directives = {
         "group_segment_fixed_size": kernel.lds_bytes,
         "private_segment_fixed_size": kernel.scratch_bytes,
         "kernarg_size": kernel.kernarg_bytes,
         "user_sgpr_count": kernel.user_sgprs,
         **{f"user_sgpr_{name}": int(name in kernel.inputs) for name in USER_INPUTS},
-        "enable_private_segment": int(kernel.scratch_bytes > 0),
+        **dict.fromkeys(_scratch_switches(target), int(kernel.scratch_bytes > 0)),
         **{f"system_sgpr_{name}": int(name in kernel.inputs) for name in WORKGROUP_IDS},
         "system_vgpr_workitem_id": kernel.workitem_dimensions - 1,
         "next_free_vgpr": target.total_vgprs(vgprs, agprs),
@@ -72,6 +83,7 @@ def describe_kernel(kernel: KernelFunction, target: Target) -> Kernel:
         metadata[".agpr_count"] = agprs
     if target.has("wave32"):
         directives["wavefront_size32"] = int(target.wave_size == 32)
-        metadata[".workgroup_processor_mode"] = 1
+        directives["workgroup_processor_mode"] = int(not target.cu_mode)
+        metadata[".workgroup_processor_mode"] = int(not target.cu_mode)
     metadata[".sgpr_count"] = total_sgprs(directives, target)
     return Kernel(kernel, directives, metadata)

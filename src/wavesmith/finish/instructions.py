@@ -9,9 +9,10 @@ from typing import Final
 
 from wavesmith.errors import Unsupported
 from wavesmith.finish.inline_assembly import expand_inline_assembly
+from wavesmith.finish.scratch import set_up_scratch, sets_up_scratch
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import NO_TEMPS, Function, Inst
-from wavesmith.ir.kernel import AssemblyOp, PinnedOp
+from wavesmith.ir.kernel import AssemblyOp, KernelFunction, PinnedOp
 from wavesmith.ir.op import PACKED, VALU
 from wavesmith.ir.operands import V0, Def, Imm, Source, Symbol, Use
 from wavesmith.isa.constants import is_inline
@@ -21,11 +22,14 @@ from wavesmith.isa.target import Target
 from wavesmith.isa.validate import validate
 from wavesmith.select.inputs import LAUNCH
 
+_LARGEST_INLINE: Final = 64
 _WIDE_MOVES: Final = {"s_mov_b32": "s_mov_b64", "v_mov_b32_e32": "v_mov_b64_e32"}
 
 
 def finish_instructions(function: Function, target: Target) -> None:
     table = opcodes(target)
+    if isinstance(function, KernelFunction) and sets_up_scratch(function, target):
+        set_up_scratch(function, target)
     for block in function.blocks:
         insts: list[Inst] = []
         for inst in block.insts:
@@ -43,7 +47,7 @@ def finish_instructions(function: Function, target: Target) -> None:
             elif isinstance(op, AssemblyOp):
                 insts += expand_inline_assembly(inst, op, target)
             elif op is g.ADDRESS:
-                insts += _address(inst, table)
+                insts += _address(inst, target)
             elif op.name != LAUNCH:
                 insts.append(inst)
         block.insts = insts
@@ -79,35 +83,51 @@ def _add_move(insts: list[Inst], move: Inst, table: Table) -> None:
     reg, source = move.defs[0].reg, move.srcs[0]
     if isinstance(source, Use) and source.reg == reg:
         return
-    wide = table.get(_WIDE_MOVES[move.op.name])
     last = insts[-1] if insts else move
-    if wide is not None and last.op is move.op and reg % 2 and last.defs[0].reg == reg - 1:
-        low = last.srcs[0]
-        if isinstance(low, Use) and isinstance(source, Use):
-            if low.reg % 2 == 0 and source.reg == low.reg + 1:
-                insts[-1] = Inst(wide, [Def(reg - 1, 2)], [Use(low.reg, 2)], line=move.line)
-                return
-            if min(low.reg, source.reg) >= V0 and source.reg != reg - 1:
-                pairs: list[Source] = [Use(low.reg & ~1, 2), Use(source.reg & ~1, 2)]
-                halves = {"op_sel": low.reg & 1 | (source.reg & 1) << 1}
-                insts[-1] = Inst(table["v_pk_mov_b32"], [Def(reg - 1, 2)], pairs, halves, move.line)
-                return
-        elif isinstance(low, Imm) and isinstance(source, Imm):
-            bits = source.bits << 32 | low.bits
-            if is_inline(bits, wide.srcs[0]):
-                insts[-1] = Inst(wide, [Def(reg - 1, 2)], [Imm(bits, 64)], line=move.line)
-                return
+    if last.op is move.op and reg % 2 and last.defs[0].reg == reg - 1:
+        joined = _pair_move(last.srcs[0], move, table)
+        if joined is not None:
+            insts[-1] = joined
+            return
     insts.append(move)
 
 
-def _address(inst: Inst, table: Table) -> list[Inst]:
+def _pair_move(low: Source, move: Inst, table: Table) -> Inst | None:
+    """One instruction that does the move, and also puts `low` in the register before."""
+    reg, high = move.defs[0].reg - 1, move.srcs[0]
+    wide = table.get(_WIDE_MOVES[move.op.name])
+    packed = table.get("v_pk_mov_b32") if reg >= V0 else None
+    if isinstance(low, Use) and isinstance(high, Use):
+        is_pair = low.reg % 2 == 0 and high.reg == low.reg + 1
+        if is_pair and wide is not None:
+            return Inst(wide, [Def(reg, 2)], [Use(low.reg, 2)], line=move.line)
+        if packed is not None and (is_pair or min(low.reg, high.reg) >= V0 and high.reg != reg):
+            pairs: list[Source] = [Use(low.reg & ~1, 2), Use(high.reg & ~1, 2)]
+            halves = {"op_sel": low.reg & 1 | (high.reg & 1) << 1}
+            return Inst(packed, [Def(reg, 2)], pairs, halves, move.line)
+    elif isinstance(low, Imm) and isinstance(high, Imm):
+        bits = high.bits << 32 | low.bits
+        if wide is not None and is_inline(bits, wide.srcs[0]):
+            return Inst(wide, [Def(reg, 2)], [Imm(bits, 64)], line=move.line)
+        if packed is not None and max(low.bits, high.bits) <= _LARGEST_INLINE:
+            numbers: list[Source] = [Imm(low.bits, 64), Imm(high.bits, 64)]
+            return Inst(packed, [Def(reg, 2)], numbers, line=move.line)
+    return None
+
+
+def _address(inst: Inst, target: Target) -> list[Inst]:
     """Each addend is the distance from what s_getpc gives to the literal."""
+    table = opcodes(target)
     symbol = inst.srcs[0]
     assert isinstance(symbol, Symbol)
     reg = inst.defs[0].reg
-    low, high = Symbol(symbol.name, "rel32@lo", 4), Symbol(symbol.name, "rel32@hi", 12)
+    insts = [Inst(table["s_getpc_b64"], inst.defs, [], line=inst.line)]
+    if target.has("getpc_zero_extends"):
+        insts.append(Inst(table["s_sext_i32_i16"], [Def(reg + 1)], [Use(reg + 1)], line=inst.line))
+    addend = 4 * len(insts)
+    low, high = Symbol(symbol.name, "rel32@lo", addend), Symbol(symbol.name, "rel32@hi", addend + 8)
     return [
-        Inst(table["s_getpc_b64"], inst.defs, [], line=inst.line),
+        *insts,
         Inst(table["s_add_u32"], [Def(reg)], [Use(reg), low], line=inst.line),
         Inst(table["s_addc_u32"], [Def(reg + 1)], [Use(reg + 1), high], line=inst.line),
     ]

@@ -32,6 +32,7 @@ SCALAR_LOAD: Final = 1 << 16  # a load that the scalar cache may serve, if its a
 SQUEEZED: Final = 1 << 17  # a copy made after live ranges were measured, so without a position
 REPLAYED: Final = 1 << 18  # may run twice under XNACK, so its result must spare its sources
 PINNED: Final = 1 << 19  # follows a scheduling hint, so nothing may pass it
+ASYNC: Final = 1 << 24  # a load to LDS that only `wait.asyncmark` waits for
 FAST_MATH: Final = NNAN | NINF | NSZ | ARCP | CONTRACT | AFN | REASSOC
 
 # LLVM's address spaces.
@@ -146,6 +147,7 @@ ATOMIC: Final = _op("atomic", flags=LOADS | STORES)
 FENCE: Final = _op("fence", flags=EFFECTS | LOADS | STORES)
 LOAD_TO_LDS: Final = _op("load_to_lds", flags=EFFECTS | LOADS | STORES)  # address, LDS base
 # The author's hints, with their operands in `mods`; see `schedule.hints`.
+LOAD_TRANSPOSED: Final = _op("load_transposed", flags=LOADS)  # `access.operation` is its opcode
 SCHEDULE_BARRIER: Final = _op("schedule_barrier", flags=EFFECTS)
 SCHEDULE_GROUP: Final = _op("schedule_group", flags=EFFECTS)
 WAVE_BARRIER: Final = _op("wave_barrier", flags=EFFECTS | LOADS | STORES)

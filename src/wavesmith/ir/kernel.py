@@ -10,6 +10,7 @@ from wavesmith.ir.op import Op, Slot
 # The keys of `generic.INPUT`, in the order in which the launch fills SGPRs, with their dwords.
 USER_INPUTS: Final = {"dispatch_ptr": 2, "queue_ptr": 2, "kernarg_segment_ptr": 2, "dispatch_id": 2}
 WORKGROUP_IDS: Final = ("workgroup_id_x", "workgroup_id_y", "workgroup_id_z")
+WAVE_ID: Final = "wave_id"  # TTMP8, where there are architected SGPRs
 WORKITEM_IDS: Final = "workitem_ids"  # v0: x, y and z, ten bits each
 
 

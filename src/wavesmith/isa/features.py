@@ -45,6 +45,7 @@ FEATURES: Final = {
     "packed_fp32": _CDNA,
     "full_rate_f64": _CDNA,
     "salu_float": "gfx1201",
+    "ocp_fp8": "gfx950 gfx1201",  # 8-bit floats are those of the OCP; gfx942's have no -0
     "ieee_mode": f"{_CDNA} gfx1100",  # the IEEE and DX10_CLAMP mode bits exist
     # Launch.
     "packed_tid": f"{_CDNA} {_RDNA}",  # v0 holds the three work-item ids, ten bits each
@@ -60,7 +61,10 @@ FEATURES: Final = {
     "gws": f"{_CDNA} gfx1100",
     "images": "gfx90a gfx1100 gfx1201",
     "lds_dma": _CDNA,
+    "atomic_add_keeps_denormals": f"{_CDNA3_UP} {_RDNA}",  # of f32, outside LDS
+    "wave_wide_permute": f"{_CDNA} gfx1201",  # else ds_bpermute stays within 32 lanes
     "scalar_stores": _CDNA,
+    "scratch_st": f"{_CDNA3_UP} {_RDNA}",  # scratch address = offset alone
     "scratch_svs": f"{_CDNA3_UP} {_RDNA}",  # scratch address = SGPR + VGPR + offset
     "signed_scratch_base": "gfx1201",
     "buffer_soffset_register_only": "gfx1201",  # no inline constant; null stands for 0

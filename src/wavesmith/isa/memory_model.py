@@ -1,7 +1,9 @@
 """The memory model: the cache bits, waits and cache operations that an access or a fence needs.
 
-The tables follow "Memory Model" in LLVM's AMDGPUUsage, for the default modes (no tgsplit, WGP
-mode). A release writes the cache back and drains the counters before the access. An acquire waits
+The tables follow "Memory Model" in LLVM's AMDGPUUsage, without tgsplit. In CU mode a
+workgroup shares one first-level cache, but its releases must still wait.
+
+A release writes the cache back and drains the counters before the access. An acquire waits
 for the access and then invalidates. The waits are soft, so `waits.insert` drops those that find
 nothing pending. Unlike LLVM, we wait for LDS at the one-as scopes too.
 
@@ -122,6 +124,13 @@ def _rdna4() -> _Model:
     return model
 
 
+def _in_cu_mode(model: _Model) -> _Model:
+    model.invalidate[_WORKGROUP] = []
+    model.atomic_bits = [[NO_MODS, NO_MODS, *bits[_AGENT:]] for bits in model.atomic_bits]
+    return model
+
+
+_CU_MODELS: Final = {"gfx1100": _in_cu_mode(_rdna3()), "gfx1201": _in_cu_mode(_rdna4())}
 _MODELS: Final = {
     "gfx90a": _cdna2(),
     "gfx942": _cdna3(),
@@ -166,7 +175,7 @@ def order_access(
     if not touched & GLOBAL_MEMORY:  # no other workgroup sees LDS, and no other lane scratch
         level = min(level, _WORKGROUP if touched else _WAVE)
     ordered = touched if scope.endswith("one-as") else ALL_MEMORY
-    model = _MODELS[target.name]
+    model = _model_of(target)
     sequence = Sequence(model.atomic_bits[kind][level] if touched & GLOBAL_MEMORY else NO_MODS)
     if kind != LOAD and ordering in _RELEASES:
         sequence.before = _release(level, ordered, target, line)
@@ -190,14 +199,14 @@ def order_fence(
     else:
         insts = _drain(level, memory, [events.LOAD, events.STORE], target, line)
     if ordering in _ACQUIRES:
-        insts += _cache_ops(_MODELS[target.name].invalidate[level], memory, target, line)
+        insts += _cache_ops(_model_of(target).invalidate[level], memory, target, line)
     return insts
 
 
 def order_buffer_access(kind: int, aux: int, target: Target, line: int = 0) -> Sequence:
     """What the aux operand of a buffer or LDS-DMA intrinsic asks for. Swizzling sets no bit."""
     mods: Mods = {}
-    for name, low, width in _MODELS[target.name].aux_fields:
+    for name, low, width in _model_of(target).aux_fields:
         value = aux >> low & (1 << width) - 1
         if low == 0 and kind >= UPDATE:  # that bit means "return the old value"
             value &= ~1
@@ -216,6 +225,10 @@ def stronger(success: str, failure: str) -> str:
     return "acq_rel" if success in _RELEASES else "acquire"
 
 
+def _model_of(target: Target) -> _Model:
+    return (_CU_MODELS if target.cu_mode else _MODELS)[target.name]
+
+
 def _plain_access(
     kind: int,
     space: int,
@@ -228,7 +241,7 @@ def _plain_access(
     sequence = Sequence(mods)
     if space == LDS_SPACE or kind >= UPDATE:
         return sequence
-    model = _MODELS[target.name]
+    model = _model_of(target)
     # Only where the two have fields of their own can an access be both.
     if nontemporal and (not volatile or target.has("scope_cache_bits")):
         sequence.mods = {**sequence.mods, **model.nontemporal_bits[kind]}
@@ -256,7 +269,7 @@ def _level(scope: str, line: int) -> int:
 
 
 def _release(level: int, memory: int, target: Target, line: int) -> list[Inst]:
-    insts = _cache_ops(_MODELS[target.name].write_back[level], memory, target, line)
+    insts = _cache_ops(_model_of(target).write_back[level], memory, target, line)
     return insts + _drain(level, memory, _VECTOR_EVENTS, target, line, releases=True)
 
 
@@ -271,7 +284,7 @@ def _drain(
 ) -> list[Inst]:
     """A soft wait for the counters of these vector events, and for LDS, as far as they matter."""
     drained: list[int] = []
-    if memory & GLOBAL_MEMORY and level >= _MODELS[target.name].vector_scope:
+    if memory & GLOBAL_MEMORY and level >= _model_of(target).vector_scope:
         drained += vector
     kinds = 0
     if memory & LOCAL_MEMORY and level >= _WORKGROUP:

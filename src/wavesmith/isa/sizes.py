@@ -11,7 +11,7 @@ from wavesmith.isa.target import Target
 UNKNOWN: Final = 0  # gfx90a's image instructions do not say how long the address is
 IMPOSSIBLE: Final = -1
 
-_MATRIX_FORMAT_DWORDS: Final = (8, 8, 6, 6, 4, IMPOSSIBLE, IMPOSSIBLE, IMPOSSIBLE)  # fp8 to fp4
+MATRIX_FORMAT_DWORDS: Final = (8, 8, 6, 6, 4, IMPOSSIBLE, IMPOSSIBLE, IMPOSSIBLE)  # fp8 to fp4
 
 # By dim: 1D, 2D, 3D, cube, 1D array, 2D array, 2D MSAA, 2D MSAA array.
 _COORDINATES: Final = (1, 2, 3, 3, 2, 3, 3, 4)
@@ -21,7 +21,7 @@ _GRADIENTS: Final = (2, 4, 6, 4, 2, 4, 4, 4)
 def varying_size(op: MachineOp, operand: Operand, mods: dict[str, int], target: Target) -> int:
     """The dwords that an operand marked `varies` must have under these modifiers."""
     if op.flags & MFMA:
-        return _MATRIX_FORMAT_DWORDS[mods.get("cbsz" if operand.name == "src0" else "blgp", 0) & 7]
+        return MATRIX_FORMAT_DWORDS[mods.get("cbsz" if operand.name == "src0" else "blgp", 0) & 7]
     if operand.name.startswith("vaddr"):
         return _last_address_size(op, mods, target)
     channels = 4 if "gather4" in op.facts else max(1, mods.get("dmask", 0).bit_count())

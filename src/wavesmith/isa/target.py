@@ -28,6 +28,14 @@ TARGET_NAMES: Final = tuple(ELF_MACHINES)
 _XNACK_SHIFT: Final = 8
 _SRAMECC_SHIFT: Final = 10
 _SIGNS: Final = {"-": OFF, "+": ON}
+# What may follow a processor's name, with the feature that it needs. The first two make the
+# target id; the others are LLVM's names for modes that each kernel descriptor chooses.
+SETTINGS: Final = {
+    "sramecc": "sramecc",
+    "xnack": "xnack",
+    "wavefrontsize64": "",
+    "cumode": "wgp_mode",
+}
 _SGPRS_AT_FULL_OCCUPANCY: Final = 100  # on CDNA, the extra ones included
 
 
@@ -41,6 +49,7 @@ class Target:
         features: frozenset[str],
         xnack: int = ANY,
         sramecc: int = ANY,
+        cu_mode: bool = False,
     ) -> None:
         self.name = name
         self.wave_size = wave_size
@@ -50,6 +59,12 @@ class Target:
         self.sramecc = sramecc if "sramecc" in features else UNSUPPORTED
         self.xnack_replay = self.xnack in (ANY, ON)  # a memory access may be run again
         self.id = name + _setting("sramecc", self.sramecc) + _setting("xnack", self.xnack)
+        self.cu_mode = cu_mode  # on RDNA, a workgroup stays in one half of its processor
+        self.full_id = self.id  # with the modes too, as `find_target` takes them
+        if wave_size == 64 and "wave32" in features:
+            self.full_id += ":wavefrontsize64+"
+        if cu_mode:
+            self.full_id += ":cumode+"
         self.key = f"{name}/{wave_size}"  # targets with one key have the same instructions
         self.elf_machine = ELF_MACHINES.get(name, 0)
         self.elf_flags = (
@@ -71,11 +86,11 @@ class Target:
         self.constant_bus_limit = 1 if cdna else 2
 
         self.max_waves = 8 if cdna else 16  # per SIMD
-        self.simds = 4  # per compute unit; on RDNA, per workgroup processor
-        self.max_barriers = 16 if cdna else 32  # likewise
+        self.simds = 2 if cu_mode else 4  # that a workgroup can spread over
+        self.max_barriers = 16 if cdna or cu_mode else 32  # among those
         self.max_workgroup_size = 1024
         self.lds_bytes = 163840 if "cdna4" in features else 65536  # for one workgroup
-        self.lds_pool_bytes = self.lds_bytes if cdna else 131072  # shared by `simds` SIMDs
+        self.lds_pool_bytes = self.lds_bytes if cdna or cu_mode else 131072  # of `simds` SIMDs
         self.lds_granule_bytes = 1280 if "cdna4" in features else 512
         wave_scratch_bytes = 8191 * 1024 if cdna else ((1 << (18 if rdna4 else 15)) - 1) * 256
         self.max_scratch_bytes = wave_scratch_bytes // wave_size  # per lane
@@ -175,24 +190,53 @@ class Target:
 
 
 def find_target(id: str, wave_size: int = 0) -> Target:
-    """The target with an id such as gfx942:xnack-, at its default wave size unless one is given."""
+    """The target with an id such as gfx942:xnack- or gfx1100:wavefrontsize64+:cumode+."""
     name, *settings = id.strip().lower().split(":")
     if name not in ELF_MACHINES:
         raise Unsupported(f"unknown target '{id}'; the targets are {', '.join(TARGET_NAMES)}")
     features = frozenset([feature for feature, names in FEATURES.items() if name in names])
+    chosen: dict[str, int] = {}
+    for setting in settings:
+        key, sign = setting[:-1], setting[-1:]
+        if key not in SETTINGS or sign not in _SIGNS or key in chosen:
+            raise InputError(
+                f"bad setting '{setting}' in target '{id}'; write xnack- or sramecc+, "
+                "or on RDNA wavefrontsize64+ or cumode+"
+            )
+        if SETTINGS[key] and SETTINGS[key] not in features:
+            raise InputError(f"{name} has no {key} setting")
+        chosen[key] = _SIGNS[sign]
+    if "wavefrontsize64" in chosen:
+        named = 64 if chosen["wavefrontsize64"] == ON else 32
+        if wave_size and wave_size != named:
+            raise InputError(f"the target '{id}' has waves of {named} lanes, not {wave_size}")
+        wave_size = named
     sizes = (32, 64) if "wave32" in features else (64,)
     if wave_size and wave_size not in sizes:
         raise Unsupported(f"{name} has no waves of {wave_size} lanes")
-    chosen: dict[str, int] = {}
-    for setting in settings:
-        feature, sign = setting[:-1], setting[-1:]
-        if feature not in ("xnack", "sramecc") or sign not in _SIGNS or feature in chosen:
-            raise InputError(f"bad setting '{setting}' in target '{id}'; write xnack- or sramecc+")
-        if feature not in features:
-            raise InputError(f"{name} has no {feature} setting")
-        chosen[feature] = _SIGNS[sign]
     xnack, sramecc = chosen.get("xnack", ANY), chosen.get("sramecc", ANY)
-    return Target(name, wave_size or sizes[0], features, xnack, sramecc)
+    return Target(name, wave_size or sizes[0], features, xnack, sramecc, chosen.get("cumode") == ON)
+
+
+def settings_of_features(features: str) -> dict[str, str]:
+    """The signs that an LLVM feature list, such as +xnack,-cumode, gives to our settings."""
+    signs: dict[str, str] = {}
+    for word in features.split(","):
+        if word == "+wavefrontsize32":
+            signs["wavefrontsize64"] = "-"
+        elif word[1:] in SETTINGS and word[0] in _SIGNS and word != "-wavefrontsize64":
+            signs[word[1:]] = word[0]
+    return signs
+
+
+def with_settings(id: str, signs: dict[str, str]) -> str:
+    """The id with those settings added that it leaves open and that its processor has."""
+    name, *settings = id.strip().lower().split(":")
+    given = [setting[:-1] for setting in settings]
+    for key, sign in signs.items():
+        if key not in given and (not SETTINGS[key] or name in FEATURES[SETTINGS[key]].split()):
+            settings.append(key + sign)
+    return ":".join([name, *settings])
 
 
 def target_from_elf_flags(flags: int, wave_size: int = 0) -> Target:

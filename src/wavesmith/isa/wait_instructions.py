@@ -17,10 +17,26 @@ from wavesmith.isa.target import Target
 # for everything, with a bit for each of those kinds under this key of its mods. Wait insertion
 # replaces it with the least that does the job.
 SOFT: Final = "soft"
+# Two more keys of a soft wait. A mark closes a batch of asynchronous loads to LDS, and a wait for
+# marks lets no more than that many batches stay pending.
+MARK: Final = "mark"
+MARKS_LEFT: Final = "marks_left"
 
 
 def soft_wait(kinds: int, target: Target, line: int = 0) -> Inst:
     return Inst(opcodes(target)["s_waitcnt"], NO_DEFS, [Imm(0, 16)], {SOFT: kinds}, line)
+
+
+def async_mark(target: Target, line: int) -> Inst:
+    mark = soft_wait(0, target, line)
+    mark.mods[MARK] = 1
+    return mark
+
+
+def async_wait(batches: int, target: Target, line: int) -> Inst:
+    wait = soft_wait(0, target, line)
+    wait.mods[MARKS_LEFT] = batches
+    return wait
 
 
 def block_end(block: Block) -> int:

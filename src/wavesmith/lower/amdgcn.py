@@ -6,9 +6,10 @@ from typing import Final
 
 from wavesmith.ir import generic as g
 from wavesmith.ir.evaluate import DWORD, zeros_of_range
-from wavesmith.ir.kernel import WORKITEM_IDS
+from wavesmith.ir.kernel import WAVE_ID, WORKITEM_IDS
 from wavesmith.ir.operands import Source
-from wavesmith.lower import buffers, lanes, origins
+from wavesmith.lower import barriers, buffers, lanes, matrix, origins, small_floats, transposes
+from wavesmith.lower.bits import zero_extend
 from wavesmith.lower.context import Context
 from wavesmith.lower.instructions import lower_instruction
 from wavesmith.lower.pointers import aperture
@@ -26,10 +27,20 @@ _INPUTS: Final = {
     "dispatch.id": 64,
 }
 _WORKITEM_AXES: Final = {"workitem.id.x": 0, "workitem.id.y": 1, "workitem.id.z": 2}
-_WITH_ONE_CONSTANT: Final = ("s.sleep", "s.setprio", "s.nop", "s.waitcnt", "s.sethalt")
+_WITH_ONE_CONSTANT: Final = (
+    "s.sleep s.setprio s.nop s.waitcnt s.sethalt s.wait.loadcnt s.wait.storecnt s.wait.dscnt "
+    "s.wait.kmcnt s.wait.expcnt s.wait.samplecnt s.wait.bvhcnt"
+).split()
 _SPACES: Final = {"is.shared": g.LDS_SPACE, "is.private": g.PRIVATE_SPACE}
 _BUFFER_PREFIXES: Final = ("raw.ptr.buffer.", "raw.buffer.")
+_LOADS_TO_LDS: Final = (
+    "raw.ptr.buffer.load.lds",
+    "raw.buffer.load.lds",
+    "global.load.lds",
+    "load.to.lds",
+)
 _ID_BITS: Final = 10
+_WAVE_ID_START: Final = 25  # in TTMP8
 _HSA_TRAP: Final = 2
 _GET_DOORBELL: Final = 128  # a message, as is the next
 _INTERRUPT: Final = 1
@@ -45,11 +56,17 @@ def lower_amdgcn(c: Context, s: Statement, name: str) -> list[Source]:
         return [value]
     if name in lanes.SIGNATURES:
         return lanes.lower_lanes(c, s, name)
+    if name.startswith(matrix.PREFIXES):
+        return matrix.lower_matrix(c, s, name)
+    if small_floats.is_small_conversion(name):
+        return small_floats.convert_small(c, s)
     if name == "make.buffer.rsrc":
         return buffers.make_resource(c, s)
-    if name.endswith((".load.lds", "load.to.lds")) and not name.startswith("struct."):
-        buffers.load_to_lds(c, s, name.startswith(_BUFFER_PREFIXES))
+    if name.replace(".async", "") in _LOADS_TO_LDS:
+        buffers.load_to_lds(c, s, name.startswith(_BUFFER_PREFIXES), ".async" in name)
         return []
+    if name in transposes.INSTRUCTIONS:
+        return transposes.load_transposed(c, s, name)
     if name.startswith(_BUFFER_PREFIXES):
         return buffers.access_buffer(c, s, name.partition("buffer.")[2])
     if name in _SPACES:
@@ -71,6 +88,15 @@ def _launch_value(c: Context, s: Statement, name: str) -> Source:
         return _workitem_id(c, _WORKITEM_AXES[name])
     if name.endswith(".ptr") and s.result is not None and name != "queue.ptr":
         c.frame.origins[s.result] = origins.KERNARG
+    if name.startswith("workgroup.id.") and name in _INPUTS and b.has("architected_sgprs"):
+        ids = c.input(name.replace(".", "_"))
+        if name.endswith("x"):
+            return ids
+        return b.with_number(g.LSHR, ids, 16) if name.endswith("z") else zero_extend(b, ids, 16)
+    if name == "wave.id":
+        if not b.has("architected_sgprs"):
+            raise c.lacks(s)
+        return zero_extend(b, b.with_number(g.LSHR, c.input(WAVE_ID), _WAVE_ID_START), 5)
     if name in _INPUTS:
         return c.input(name.replace(".", "_"), _INPUTS[name])
     if name == "implicitarg.ptr":
@@ -112,10 +138,8 @@ def trap(c: Context) -> None:
 
 def _lower_effect(c: Context, s: Statement, name: str) -> bool:
     b = c.b
-    if name == "s.barrier" and c.kernel.max_workgroup_size > b.target.wave_size:
-        b.emit_machine(b.op("s_barrier"), [])
-    elif name == "s.barrier" or name == "wave.barrier":
-        b.emit(g.WAVE_BARRIER, [])
+    if name in barriers.NAMES:
+        barriers.lower_barrier(c, s, name)
     elif name == "sched.barrier":
         require(s, "-w")
         b.emit(g.SCHEDULE_BARRIER, []).mods = {"mask": c.number(s.operands[0])}
@@ -125,6 +149,8 @@ def _lower_effect(c: Context, s: Statement, name: str) -> bool:
         b.emit(g.SCHEDULE_GROUP, []).mods = {"mask": mask, "size": size, "sync_id": sync_id}
     elif name in _WITH_ONE_CONSTANT:
         require(s, "-w")
+        if not b.has(name.replace(".", "_")):
+            raise c.lacks(s)
         b.emit_machine(b.op(name.replace(".", "_")), [b.const(c.number(s.operands[0]) & 0xFFFF)])
     elif name == "s.sendmsg" or name == "s.sendmsghalt":
         require(s, "-wd")

@@ -118,6 +118,9 @@ def _is_native(c: Context, s: Statement, access: Access) -> bool:
         return False
     if access.space == g.LDS_SPACE or s.detail in _OVER_PCIE:
         return True
+    if access.operation == "fadd float" and not c.b.has("atomic_add_keeps_denormals"):
+        if not c.kernel.flushes_f32 and "!amdgpu.ignore.denormal.mode" not in s.words:
+            return False
     # The rest fail silently on fine-grained memory that is not this GPU's (AMDGPUUsage,
     # "amdgpu.no.fine.grained.memory").
     if "!amdgpu.no.fine.grained.memory" in s.words:

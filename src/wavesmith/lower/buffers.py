@@ -76,15 +76,16 @@ def access_buffer(c: Context, s: Statement, name: str) -> list[Source]:
     if type.bits not in (32, 64) or not atomic_name(
         b.table, access.space, access.operation, type.bits // 8
     ):
-        raise c.refuse(f"on {b.target.name}, the intrinsic @{s.detail}")
+        raise c.lacks(s)
     return from_dwords(b, emit_atomic(c, address, access, data), type)
 
 
-def load_to_lds(c: Context, s: Statement, from_buffer: bool) -> None:
-    """Each lane's bytes land at the LDS pointer, plus the offset, plus four times its number."""
+def load_to_lds(c: Context, s: Statement, from_buffer: bool, is_async: bool) -> None:
+    """Each lane's bytes land at the LDS pointer, plus the offset, plus 4 or 16 times its number."""
     require(s, "-*pwddww" if from_buffer else "-ppwww")
     source, target, size = s.operands[:3]
-    if not c.b.has("lds_dma") or c.number(size) not in (1, 2, 4):
+    sizes = (1, 2, 4, 12, 16) if "global_load_lds_dwordx4" in c.b.table else (1, 2, 4)
+    if not c.b.has("lds_dma") or c.number(size) not in sizes:
         raise c.refuse(f"on {c.b.target.name}, @{s.detail} of {c.number(size)} bytes")
     if target.type.space != g.LDS_SPACE or (not from_buffer and source.type.bits != 64):
         raise mismatch(s)
@@ -93,4 +94,6 @@ def load_to_lds(c: Context, s: Statement, from_buffer: bool) -> None:
     access.size_bytes = c.number(size)
     access.offset_bytes = c.b.const(c.number(s.operands[-2])).signed()
     access.aux = c.number(s.operands[-1])
-    c.b.emit(g.LOAD_TO_LDS, [*address, c.one(target)]).access = access
+    load = c.b.emit(g.LOAD_TO_LDS, [*address, c.one(target)])
+    load.access = access
+    load.flags = g.ASYNC if is_async else 0

@@ -123,5 +123,9 @@ class Context:
             raise InputError("an operand of this call must be a constant", self.b.line)
         return value.number
 
+    def lacks(self, s: Statement) -> Unsupported:
+        """For a call that needs an instruction of other targets."""
+        return self.refuse(f"on {self.b.target.name}, the intrinsic @{s.detail}")
+
     def refuse(self, construct: str) -> Unsupported:
         return Unsupported(f"{construct} is not supported", self.b.line)

@@ -55,6 +55,10 @@ class Floats:
         """The vector instruction of this name and width."""
         return self.b.machine(f"v_{name}_f{self.width}", srcs)
 
+    def canonical(self, x: Source) -> Source:
+        """With a signalling NaN made quiet, and a denormal flushed if the mode says so."""
+        return self.call("max" if self.b.has(f"v_max_f{self.width}") else "max_num", [x, x])
+
     def scale_if(self, condition: Source, x: Source, exponent: int) -> Source:
         return self.call(
             "ldexp", [x, self.b.select(condition, self.b.const(exponent), self.b.const(0))]

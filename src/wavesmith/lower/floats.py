@@ -154,7 +154,7 @@ def _expand(f: Floats, name: str, xs: list[Source], flags: int, ulps: float) -> 
     if name == "copysign":
         return f.copy_sign(x, xs[1])
     if name == "canonicalize":
-        return f.call("max", [x, x])
+        return f.canonical(x)
     if name == "round":
         whole = f.call("trunc", [x])
         is_far = f.compare(g.GREATER | g.EQUAL, f.abs(f.sub(x, whole)), f.number(0.5))
@@ -171,7 +171,7 @@ def _ordered_extreme(f: Floats, name: str, x: Source, y: Source, flags: int) -> 
     if flags & g.NNAN:
         return f.b.binary(op, x, y, flags)
     if name.endswith("num"):  # a signalling NaN must lose too
-        return f.b.binary(op, f.call("max", [x, x]), f.call("max", [y, y]))
+        return f.b.binary(op, f.canonical(x), f.canonical(y))
     return f.b.select(f.compare(g.UNORDERED, x, y), f.number(float("nan")), f.b.binary(op, x, y))
 
 

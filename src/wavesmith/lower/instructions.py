@@ -10,7 +10,7 @@ from wavesmith.ir.operands import Source
 from wavesmith.lower.bits import from_dwords, to_dwords
 from wavesmith.lower.context import Context
 from wavesmith.lower.signatures import mismatch
-from wavesmith.reader.syntax import UNDEFINED, Statement, Value
+from wavesmith.reader.syntax import Statement, Value
 
 # `{}` stands for the width of the first operand. After the name come the modifiers that the
 # intrinsic's last operands give.
@@ -55,6 +55,9 @@ _INSTRUCTIONS: Final = {
     "sad.u16": "v_sad_u16",
     "msad.u8": "v_msad_u8",
     "fdot2": "v_dot2_f32_f16 clamp",
+    "fdot2.f32.bf16": "v_dot2_f32_bf16 clamp",
+    "fdot2.f16.f16": "v_dot2_f16_f16",
+    "fdot2.bf16.bf16": "v_dot2_bf16_bf16",
     "sdot2": "v_dot2_i32_i16 clamp",
     "udot2": "v_dot2_u32_u16 clamp",
     "sdot4": "v_dot4_i32_i8 clamp",
@@ -63,8 +66,9 @@ _INSTRUCTIONS: Final = {
     "udot8": "v_dot8_u32_u4 clamp",
 }
 _SIGNED_DOTS: Final = {"sdot4": "v_dot4_i32_iu8", "sdot8": "v_dot8_i32_iu4"}
-_FIRST_WORD: Final = 4  # among SDWA's selectors
-_MATRIX_FLAGS: Final = g.PER_LANE | g.CROSS_LANE
+_NAMED_ALIKE: Final = [
+    f"llvm.amdgcn.{name}" for name in ("ashr.pk.i8.i32", "ashr.pk.u8.i32", "prng.b32")
+]
 
 
 def call_instruction(
@@ -77,21 +81,24 @@ def call_instruction(
 ) -> list[Source]:
     b = c.b
     if not b.has(name):
-        raise c.refuse(f"on {b.target.name}, the intrinsic @{s.detail}")
+        raise c.lacks(s)
     op = b.op(name)
     if len(operands) != len(op.srcs) + name.startswith("v_div_fmas") or not s.type.bits:
         raise mismatch(s)
-    srcs = [_operand(c, s, value) for value in operands]
+    srcs = [operand_of(c, s, value) for value in operands]
     for src, slot in zip(srcs, op.srcs, strict=False):
         if max(src.width, 32) != 32 * slot.size:
             raise mismatch(s)
-    result = b.machine(name, srcs, mods, flags)
+    return result_of(c, s, b.machine(name, srcs, mods, flags))
+
+
+def result_of(c: Context, s: Statement, result: Source) -> list[Source]:
     if result.width != s.type.bits:
         raise mismatch(s)
-    return [result] if s.type.count == 1 else from_dwords(b, b.split(result), s.type)
+    return [result] if s.type.count == 1 else from_dwords(c.b, c.b.split(result), s.type)
 
 
-def _operand(c: Context, s: Statement, value: Value) -> Source:
+def operand_of(c: Context, s: Statement, value: Value) -> Source:
     if not value.type.bits:
         raise mismatch(s)
     if value.type.parts == 1:
@@ -99,7 +106,7 @@ def _operand(c: Context, s: Statement, value: Value) -> Source:
     return c.b.join(to_dwords(c.b, c.get(value), value.type))
 
 
-def _with_modifiers(
+def with_modifiers(
     c: Context, s: Statement, name: str, keys: list[str], flags: int
 ) -> list[Source]:
     count = len(s.operands) - len(keys)
@@ -118,52 +125,32 @@ def lower_instruction(c: Context, s: Statement, name: str) -> list[Source] | Non
     if name in _SIGNED_DOTS and c.b.has(_SIGNED_DOTS[name]):
         mods = {"neg": 3, "clamp": c.number(s.operands[-1])}
         return call_instruction(c, s, _SIGNED_DOTS[name], s.operands[:-1], mods)
+    name = s.detail.removeprefix("llvm.amdgcn.") if name == "fdot2" else name
     if name in _INSTRUCTIONS:
         instruction, *keys = _INSTRUCTIONS[name].replace("{}", str(bits)).split()
-        return _with_modifiers(c, s, instruction, keys, 0)
+        return with_modifiers(c, s, instruction, keys, 0)
     if name == "frexp.exp":
         return call_instruction(c, s, f"v_frexp_exp_i{s.type.bits}_f{bits}", s.operands)
     if name == "mbcnt.lo" or name == "mbcnt.hi":
         return call_instruction(c, s, f"v_mbcnt_{name[-2:]}_u32_b32", s.operands, flags=g.PER_LANE)
-    if name.startswith("mfma."):
-        instruction = "v_" + s.detail.removeprefix("llvm.amdgcn.").replace(".", "_")
-        instruction = instruction.replace("_i8", "i8").replace("_xf32", "xf32")
-        return _with_modifiers(c, s, instruction, ["cbsz", "abid", "blgp"], _MATRIX_FLAGS)
-    if name.startswith("smfmac.") and len(s.operands) == 6:
-        a, b, addend, indices, cbsz, abid = s.operands
-        mods = {"cbsz": c.number(cbsz), "abid": c.number(abid)}
-        instruction = "v_" + s.detail.removeprefix("llvm.amdgcn.").replace(".", "_")
-        return call_instruction(c, s, instruction, [a, b, indices, addend], mods, _MATRIX_FLAGS)
-    if name.startswith("cvt.") and ("fp8" in name or "bf8" in name):
-        return _convert_8_bit(c, s, "v_" + s.detail.removeprefix("llvm.amdgcn.").replace(".", "_"))
-    if name.startswith("wmma."):
-        return _wmma(c, s, "v_" + "_".join(s.detail.split(".")[2:6]))
-    if name in ("sudot4", "sudot8") and len(s.operands) == 6:
-        return _mixed_signs(c, s, _SIGNED_DOTS[name.replace("u", "")], 0)
+    if name in ("sudot4", "sudot8"):
+        return with_signs(c, s, _SIGNED_DOTS[name.replace("u", "")], 0)
+    if name == "bitop3":
+        return with_modifiers(c, s, f"v_bitop3_b{bits}", ["bitop3"], 0)
+    if s.detail in _NAMED_ALIKE or name.startswith("dot4.f32."):
+        return call_instruction(c, s, opcode_of(s), s.operands)
     return None
 
 
-def _convert_8_bit(c: Context, s: Statement, name: str) -> list[Source]:
-    """The last operand says which byte or word is read or written."""
-    place = c.number(s.operands[-1])
-    if name.endswith("_f32"):
-        op_sel = place << (2 if "_sr_" in name else 3)
-        return call_instruction(c, s, name, s.operands[:-1], {"op_sel": op_sel})
-    unused = Value(UNDEFINED, s.type)
-    mods = {"src0_sel": place + (_FIRST_WORD if "_pk_" in name else 0)}
-    return call_instruction(c, s, name + "_sdwa", [s.operands[0], unused], mods)
+def opcode_of(s: Statement) -> str:
+    """For an intrinsic that has its instruction's name, and no type suffix."""
+    return "v_" + s.detail.removeprefix("llvm.amdgcn.").replace(".", "_")
 
 
-def _wmma(c: Context, s: Statement, name: str) -> list[Source]:
-    if name.endswith(("iu8", "iu4")) and len(s.operands) == 6:
-        return _mixed_signs(c, s, name, _MATRIX_FLAGS)
-    high_half = len(s.operands) == 4 and c.number(s.operands[3]) != 0
-    mods = {"op_sel": 4} if high_half else NO_MODS
-    return call_instruction(c, s, name, s.operands[:3], mods, _MATRIX_FLAGS)
-
-
-def _mixed_signs(c: Context, s: Statement, name: str, flags: int) -> list[Source]:
+def with_signs(c: Context, s: Statement, name: str, flags: int) -> list[Source]:
     """The `neg` bits of these say which factors are signed."""
-    a_signed, a, b_signed, b, addend, clamp = s.operands
-    mods = {"neg": c.number(a_signed) | c.number(b_signed) << 1, "clamp": c.number(clamp)}
-    return call_instruction(c, s, name, [a, b, addend], mods, flags)
+    if len(s.operands) < 6:
+        raise mismatch(s)
+    a_signed, a, b_signed, b = s.operands[:4]
+    mods = {"neg": c.number(a_signed) | c.number(b_signed) << 1, "clamp": c.number(s.operands[-1])}
+    return call_instruction(c, s, name, [a, b, *s.operands[4:-1]], mods, flags)

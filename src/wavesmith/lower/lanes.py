@@ -8,7 +8,7 @@ from wavesmith.ir import generic as g
 from wavesmith.ir.operands import Source
 from wavesmith.lower.bits import from_dwords, resize, to_dwords
 from wavesmith.lower.context import Context
-from wavesmith.lower.signatures import require
+from wavesmith.lower.signatures import mismatch, require
 from wavesmith.reader.syntax import Statement
 
 SIGNATURES: Final = {
@@ -20,6 +20,10 @@ SIGNATURES: Final = {
     "mov.dpp8": "TTw",
     "permlane16": "TTTddww",
     "permlanex16": "TTTddww",
+    "permlane16.var": "TTTdww",
+    "permlanex16.var": "TTTdww",
+    "permlane16.swap": "*ddww",
+    "permlane32.swap": "*ddww",
     "permlane64": "TT",
     "ds.swizzle": "TTw",
     "ds.bpermute": "TdT",
@@ -37,6 +41,8 @@ def lower_lanes(c: Context, s: Statement, name: str) -> list[Source]:
         condition = resize(b, c.get(s.operands[0]), s.operands[0].type.bits, 1, False)
         mask = b.value(g.BALLOT, condition[:], b.target.wave_size, g.CROSS_LANE)
         return resize(b, [mask], mask.width, s.type.bits, False)
+    if name.endswith(".swap"):
+        return _swap(c, s, f"v_{name.replace('.', '_')}_b32")
     rows = [
         to_dwords(b, c.get(operand), s.type)
         for letter, operand in zip(signature[1:], s.operands, strict=True)
@@ -44,6 +50,18 @@ def lower_lanes(c: Context, s: Statement, name: str) -> list[Source]:
     ]
     moved = [_move(c, s, name, [row[index] for row in rows]) for index in range(len(rows[0]))]
     return from_dwords(b, moved, s.type)
+
+
+def _swap(c: Context, s: Statement, name: str) -> list[Source]:
+    """Two registers exchange some of their rows, and both are results."""
+    b = c.b
+    if [field.name for field in s.type.fields] != ["i32", "i32"]:
+        raise mismatch(s)
+    if not b.has(name):
+        raise c.lacks(s)
+    first, second, fetch_inactive, bound_ctrl = s.operands
+    mods = {"fi": c.number(fetch_inactive), "bound_ctrl": c.number(bound_ctrl)}
+    return list(b.emit_machine(b.op(name), [c.one(second), c.one(first)], mods, _FLAGS).results)
 
 
 def _move(c: Context, s: Statement, name: str, dwords: list[Source]) -> Source:
@@ -70,13 +88,13 @@ def _move(c: Context, s: Statement, name: str, dwords: list[Source]) -> Source:
     if name == "mov.dpp8" and b.has("dpp8"):
         mods = {"dpp8": c.number(operands[1])}
         return b.machine("v_mov_b32_dpp8", [dwords[0], b.undef()], mods, _FLAGS)
-    if not b.has(f"v_{name}_b32"):
-        raise c.refuse(f"on {b.target.name}, the intrinsic @{s.detail}")
+    opcode = f"v_{name.replace('.', '_')}_b32"
+    if not b.has(opcode):
+        raise c.lacks(s)
     if name == "permlane64":
-        return b.machine("v_permlane64_b32", dwords, flags=_FLAGS)
+        return b.machine(opcode, dwords, flags=_FLAGS)
     # The two op_sel bits mean "fetch from inactive lanes" and "zero if there is no source".
-    mods = {"op_sel": c.number(operands[4]) | c.number(operands[5]) << 1}
-    srcs = [dwords[1], c.one(operands[2]), c.one(operands[3])]
-    return b.machine(
-        f"v_{name}_b32", [*srcs, b.undef() if mods["op_sel"] else dwords[0]], mods, _FLAGS
-    )
+    mods = {"op_sel": c.number(operands[-2]) | c.number(operands[-1]) << 1}
+    selects = [c.one(operand) for operand in operands[2:-2]]
+    old = b.undef() if mods["op_sel"] else dwords[0]
+    return b.machine(opcode, [dwords[1], *selects, old], mods, _FLAGS)

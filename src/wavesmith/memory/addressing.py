@@ -8,7 +8,7 @@ from wavesmith.combine.runtime import is_scalar
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import Temp
 from wavesmith.ir.evaluate import DWORD
-from wavesmith.ir.operands import Imm, Source
+from wavesmith.ir.operands import NULL, Imm, Source, Use
 from wavesmith.uniformity.banks import BankedBuilder
 
 _MAX_TERMS_DEPTH: Final = 3
@@ -78,7 +78,7 @@ def flat_address(b: BankedBuilder, address: Source, offset: int) -> Address:
 def scratch_address(b: BankedBuilder, address: Source, offset: int) -> Address:
     field, rest = _fit(offset, (0, b.target.scratch_offsets[1]))
     address = b.with_number(g.ADD, address, rest)
-    if isinstance(address, Imm) and address.bits == 0:
+    if isinstance(address, Imm) and address.bits == 0 and b.has("scratch_st"):
         return Address("st", {}, field)
     if is_scalar(address):
         return Address("saddr", {"saddr": address}, field)
@@ -113,6 +113,9 @@ def buffer_address(b: BankedBuilder, srcs: list[Source], offset: int) -> Address
     index, scalar_offset, resource = srcs[:3]
     field, rest = _fit(offset, b.target.buffer_offsets)
     index = b.with_number(g.ADD, index, rest)
+    if isinstance(scalar_offset, Imm) and scalar_offset.bits == 0:
+        if b.has("buffer_soffset_register_only"):
+            scalar_offset = Use(NULL)
     operands = {"srsrc": resource, "soffset": scalar_offset}
     if isinstance(index, Imm) and index.bits == 0:
         return Address("offset", operands, field)

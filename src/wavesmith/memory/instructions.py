@@ -10,7 +10,7 @@ from typing import Final
 from wavesmith.ir import generic as g
 from wavesmith.ir.cleanup import resolve
 from wavesmith.ir.core import NO_DEFS, SCALAR, Access, Block, Function, Inst, Temp
-from wavesmith.ir.op import DS
+from wavesmith.ir.op import ATOMIC, DS
 from wavesmith.ir.operands import M0, Def, Imm, Source
 from wavesmith.isa import memory_model as model
 from wavesmith.isa.atomics import atomic_name
@@ -57,6 +57,8 @@ def _select(b: BankedBuilder, inst: Inst, access: Access) -> None:
         b.emit(g.WAVE_BARRIER, [])
     elif inst.op is g.LOAD_TO_LDS:
         _load_to_lds(b, inst, access)
+    elif inst.op is g.LOAD_TRANSPOSED:
+        _load_transposed(b, inst, access)
     elif inst.op is g.LOAD and inst.results[0].bank == SCALAR:
         address = addressing.scalar_address(b, inst.srcs[0], access.offset_bytes)
         _emit(b, inst, f"s_load_{_size_name(access.size_bytes)}_{address.form}", address)
@@ -159,7 +161,7 @@ def _emit(b: BankedBuilder, inst: Inst, name: str, address: Address) -> Inst:
     op = b.table[name]
     new = b.emit_machine(op, [address.operands[slot.name] for slot in op.srcs], address.mods)
     new.access = inst.access
-    if b.target.xnack_replay and inst.op is g.LOAD and not op.flags & DS:
+    if b.target.xnack_replay and op.defs and not op.flags & (DS | ATOMIC):
         new.flags = g.REPLAYED
     if new.results and inst.results:
         split = Inst(g.SPLIT, NO_DEFS, [new.results[0]], line=b.line)
@@ -168,6 +170,13 @@ def _emit(b: BankedBuilder, inst: Inst, name: str, address: Address) -> Inst:
             result.inst = split
         b.insts.append(split)
     return new
+
+
+def _load_transposed(b: BankedBuilder, inst: Inst, access: Access) -> None:
+    locate = addressing.lds_address if access.space == g.LDS_SPACE else addressing.global_address
+    address = locate(b, inst.srcs[0], access.offset_bytes)
+    name = access.operation + ("_saddr" if address.form else "")
+    _emit(b, inst, name, address).flags |= inst.flags
 
 
 def set_m0(b: BankedBuilder, value: Source) -> None:
@@ -187,5 +196,5 @@ def _load_to_lds(b: BankedBuilder, inst: Inst, access: Access) -> None:
     sequence = model.order_buffer_access(model.LOAD, access.aux, b.target, b.line)
     address.mods = {**sequence.mods, "offset": access.offset_bytes}
     set_m0(b, inst.srcs[-1])
-    _emit(b, inst, name, address).flags = g.GLUED
+    _emit(b, inst, name, address).flags = inst.flags | g.GLUED
     b.insts += sequence.after

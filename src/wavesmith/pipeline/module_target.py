@@ -5,11 +5,10 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.errors import InputError, Unsupported
-from wavesmith.isa.target import Target, find_target
+from wavesmith.isa.target import Target, find_target, settings_of_features, with_settings
 from wavesmith.lower.attributes import node_numbers
 from wavesmith.reader.syntax import Definition, Module
 
-_COMPILED: Final = ("gfx942", "gfx1100")
 _DEFAULT_VERSION: Final = 6
 
 
@@ -25,12 +24,13 @@ def choose_target(module: Module, kernels: list[Definition], asked: str) -> Targ
     name = asked or "".join(named) or _processor_of(machine)
     if not name:
         raise InputError("the input names no target; give one, such as --target gfx942")
-    target = find_target(name)
-    if target.name not in _COMPILED:
-        raise Unsupported(f"IR compiles for {' and '.join(_COMPILED)}, not for {target.name}")
-    for kernel in kernels:
-        _check_kernel(kernel, target)
-    return target
+    targets = [_target_of(kernel, name) for kernel in kernels]
+    for kernel, target in zip(kernels, targets, strict=True):
+        if target.full_id != targets[0].full_id:
+            first = f"@{kernels[0].name} for {targets[0].full_id}"
+            problem = f"@{kernel.name} is for {target.full_id}, but {first}"
+            raise Unsupported(f"{problem}; compile them apart", kernel.line)
+    return targets[0]
 
 
 def _processor_of(machine: str) -> str:
@@ -39,15 +39,21 @@ def _processor_of(machine: str) -> str:
     return "gfx" + version.replace(".", "") if "." in version else ""
 
 
-def _check_kernel(kernel: Definition, target: Target) -> None:
-    """IR that was made for one wave size has that size folded into its arithmetic."""
-    features = kernel.attributes.get("target-features", "").split(",")
-    for size in (32, 64):
-        if f"+wavefrontsize{size}" in features and size != target.wave_size:
-            problem = f"@{kernel.name} is for waves of {size} lanes"
-            raise Unsupported(f"{problem}, which are not supported on {target.name}", kernel.line)
-    if "+tgsplit" in features:
+def _target_of(kernel: Definition, id: str) -> Target:
+    """The kernel's features fill in the settings that the id leaves open."""
+    features = kernel.attributes.get("target-features", "")
+    if "+tgsplit" in features.split(","):
         raise Unsupported("the feature tgsplit is not supported", kernel.line)
+    signs = settings_of_features(features)
+    target = find_target(id)
+    # IR that was made for one wave size has that size folded into its arithmetic.
+    if "wavefrontsize64" in signs:
+        size = 64 if signs["wavefrontsize64"] == "+" else 32
+        is_open = target.has("wave32") and "wavefrontsize64" not in id.lower()
+        if size != target.wave_size and not is_open:
+            problem = f"@{kernel.name} is for waves of {size} lanes"
+            raise Unsupported(f"{problem}, which are not supported on {id}", kernel.line)
+    return find_target(with_settings(id, signs)) if signs else target
 
 
 def code_object_version(module: Module) -> int:

@@ -130,10 +130,11 @@ class ScratchSlots(Copier):
             reg, offset = reg - size + 1, offset - 4 * (size - 1)
         field = offset % (self.target.scratch_offsets[1] + 1)
         srcs: list[Source] = [] if verb == "load" else [Use(reg, size)]
-        if offset > field:
+        has_base = offset > field or not self.target.has("scratch_st")
+        if has_base:
             srcs.append(self._base(offset - field))
         width = f"dwordx{size}" if size > 1 else "dword"
-        name = f"scratch_{verb}_{width}_{'saddr' if offset > field else 'st'}"
+        name = f"scratch_{verb}_{width}_{'saddr' if has_base else 'st'}"
         inst = self.emit(
             name, [Def(reg, size)] if verb == "load" else NO_DEFS, srcs, {"offset": field}
         )

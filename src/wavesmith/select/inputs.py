@@ -1,7 +1,8 @@
 """Pin the values that a launch leaves in registers (AMDGPUUsage, "Initial Kernel Execution State").
 
 Requires: legal operands.
-Ensures:  the first instruction defines them all, and `kernel.inputs` names them.
+Ensures:  the first instruction defines those that are in allocatable registers, and
+          `kernel.inputs` names them all.
 """
 
 from __future__ import annotations
@@ -9,14 +10,22 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir import generic as g
-from wavesmith.ir.core import NO_DEFS, Inst
-from wavesmith.ir.kernel import USER_INPUTS, WORKGROUP_IDS, WORKITEM_IDS, KernelFunction
-from wavesmith.ir.op import EFFECTS, SGPR, VGPR, Op, Slot
-from wavesmith.ir.operands import V0
+from wavesmith.ir.core import NO_DEFS, Inst, Temp, define
+from wavesmith.ir.kernel import USER_INPUTS, WAVE_ID, WORKGROUP_IDS, WORKITEM_IDS, KernelFunction
+from wavesmith.ir.op import EFFECTS, SALU, SGPR, VALU, VGPR, Op, Slot
+from wavesmith.ir.operands import TTMP0, V0, Use
+from wavesmith.isa.table import opcodes
 from wavesmith.isa.target import Target
 
 LAUNCH: Final = "launch"
 _PADDED_SGPRS: Final = 16
+# RDNA4 §3.5.3.4. Lowering takes y and z out of their halves.
+_TRAP_REGISTERS: Final = {
+    WORKGROUP_IDS[0]: TTMP0 + 9,
+    WORKGROUP_IDS[1]: TTMP0 + 7,
+    WORKGROUP_IDS[2]: TTMP0 + 7,
+    WAVE_ID: TTMP0 + 8,
+}
 
 
 def pin_inputs(kernel: KernelFunction, target: Target) -> None:
@@ -33,10 +42,41 @@ def pin_inputs(kernel: KernelFunction, target: Target) -> None:
     for index, name in enumerate(ids):
         registers[name] = kernel.user_sgprs + index
     kernel.inputs = list(registers)
+    entry.insts = [inst for inst in entry.insts if inst.op is not g.INPUT]
+    if target.has("architected_sgprs"):
+        names = [name for name in _TRAP_REGISTERS if name in values]
+        _read_in_place(kernel, {values.pop(n): Use(_TRAP_REGISTERS[n]) for n in names}, target)
     launch = Inst(Op(LAUNCH, EFFECTS), NO_DEFS, [], line=kernel.line)
     launch.results = list(values.values())
     for name, value in values.items():
         slot = Slot(name, len(value.parts), VGPR if name == WORKITEM_IDS else SGPR, "")
         slot.fixed = registers[name]
         launch.op.defs.append(slot)
-    entry.insts = [launch] + [inst for inst in entry.insts if inst.op is not g.INPUT]
+    entry.insts.insert(0, launch)
+
+
+def _read_in_place(kernel: KernelFunction, homes: dict[Temp, Use], target: Target) -> None:
+    """Nothing overwrites these registers. A value is copied only for what needs an SGPR."""
+    if not homes:
+        return
+    copied: dict[Temp, None] = {}
+    for block in kernel.blocks:
+        for inst in block.phis + block.insts:
+            for index, src in enumerate(inst.srcs):
+                if not isinstance(src, Temp):
+                    continue
+                for part in src.parts:
+                    if part not in homes:
+                        continue
+                    if part is src and _takes_any_scalar(inst.op, index):
+                        inst.srcs[index] = homes[part]
+                    else:
+                        copied[part] = None
+    move = opcodes(target)["s_mov_b32"]
+    kernel.blocks[0].insts[:0] = [define(move, v, [homes[v]], kernel.line) for v in copied]
+
+
+def _takes_any_scalar(op: Op, index: int) -> bool:
+    if op.index < 0 or not op.flags & (SALU | VALU):
+        return False
+    return op.srcs[index].tied < 0 and op.srcs[index].fixed < 0

@@ -28,7 +28,7 @@ def use_short_literal(inst: Inst, values: list[list[Source]], target: Target) ->
             return
     if place < 0:
         return
-    if op.base == "v_fma_f32":
+    if op.base == "v_fma_f32" and "v_fmaak_f32" in opcodes(target):
         inst.op = opcodes(target)["v_fmaak_f32" if place == 2 else "v_fmamk_f32"]
         if place == 0:
             values[0], values[1] = values[1], values[0]

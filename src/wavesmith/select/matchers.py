@@ -3678,9 +3678,13 @@ def _fmin(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source |
     if width == 32 and b.vector:
         # fmin32
         return b.machine("v_min_f32", [x0, x1])
-    if width == 64 and b.vector and b.has("v_min_f64"):
-        # fmin64
-        return b.machine("v_min_f64", [x0, x1])
+    if width == 64 and b.vector:
+        if b.has("v_min_f64"):
+            # fmin64
+            return b.machine("v_min_f64", [x0, x1])
+        if b.has("v_min_num_f64"):
+            # fmin64_num
+            return b.machine("v_min_num_f64", [x0, x1])
     return None
 
 
@@ -3720,9 +3724,13 @@ def _fmax(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source |
     if width == 32 and b.vector:
         # fmax32
         return b.machine("v_max_f32", [x0, x1])
-    if width == 64 and b.vector and b.has("v_max_f64"):
-        # fmax64
-        return b.machine("v_max_f64", [x0, x1])
+    if width == 64 and b.vector:
+        if b.has("v_max_f64"):
+            # fmax64
+            return b.machine("v_max_f64", [x0, x1])
+        if b.has("v_max_num_f64"):
+            # fmax64_num
+            return b.machine("v_max_num_f64", [x0, x1])
     return None
 
 

@@ -13,7 +13,9 @@ from wavesmith.isa.forms import commuted, sibling
 from wavesmith.select.selector import Selector
 
 _HIGH_WORD: Final = 5  # an SDWA selector; 0 to 3 are bytes and 4 is the low word
+_SELECTS: Final = ("src0_sel", "src1_sel")
 _PAD_WITH_ZEROS: Final = 0
+_OWN_MODIFIERS: Final = ("v_cvt_scale", "v_cvt_sr_")  # their op_sel means something else
 
 
 def _inside(source: Source, op: Op) -> Source | None:
@@ -32,6 +34,8 @@ def _replace(inst: Inst, index: int, inner: Source, modifier: str, value: int) -
 
 def fold_modifiers(b: Selector, inst: Inst) -> None:
     op = inst.op
+    if op.base.startswith(_OWN_MODIFIERS):
+        return
     for index, slot in enumerate(op.srcs):
         if slot.type.startswith("v2") or inst.mods.get("op_sel_hi", 0) >> index & 1:
             continue  # it reads halves, whose signs are not the whole value's
@@ -46,8 +50,13 @@ def fold_modifiers(b: Selector, inst: Inst) -> None:
             inner = _inside(inst.srcs[index], g.HI16)
             if inner is not None and width == 16:
                 _take_high_half(b, inst, index, inner)
-        elif index < 2 and slot.type == "b32" and b.target.has("sdwa"):
-            _take_field(b, inst, index)
+        elif slot.type == "b32":
+            if index < 2 and b.target.has("sdwa") and _SELECTS[index] not in inst.mods:
+                _take_field(b, inst, index)
+        elif op.base.startswith("v_cvt_pk_f32_"):  # of two bytes, which have no sign to fold
+            inner = _inside(inst.srcs[index], g.HI16)
+            if inner is not None:
+                _take_high_half(b, inst, index, inner)
     if inst.op.form == "e64" and len(inst.srcs) == 2 and not inst.mods:
         _take_lane_move(b, inst)
 

@@ -22,6 +22,7 @@ _SCALAR_COMPARES: Final = {
 }
 # By the outcomes that give true.
 _FLOAT_COMPARES: Final = "f lt eq le gt lg ge o u nge nlg ngt nle neq nlt tru".split()
+_ALL_OUTCOMES: Final = g.LESS | g.EQUAL | g.GREATER | g.UNORDERED
 _PACKED: Final = {g.PK_FADD: "add", g.PK_FMUL: "mul", g.PK_FMA: "fma"}
 
 
@@ -36,6 +37,8 @@ def select_sequence(b: Selector, inst: Inst) -> Source | None:
     if op is g.FCMP:
         outcomes = srcs[2]
         assert isinstance(outcomes, Imm)
+        if outcomes.bits == 0 or outcomes.bits == _ALL_OUTCOMES:  # RDNA4 has no such opcodes
+            return b.const(outcomes.bits, 1)
         return b.machine(f"v_cmp_{_FLOAT_COMPARES[outcomes.bits]}_f{srcs[0].width}", srcs[:2])
     if op is g.SELECT:
         _set_scc(b, srcs[0])

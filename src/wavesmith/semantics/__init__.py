@@ -1,6 +1,6 @@
 """What each ALU instruction computes, written once over a small algebra.
 
 `algebra` is the interface and `concrete` its NumPy implementation. `scalar`, `integers`, `floats`,
-`conversions` and `packed` hold the definitions, and `instruction.bind` adds an instruction's
-modifiers to its opcode's definition.
+`scalar_floats`, `conversions`, `small_floats` and `packed` hold the definitions, and
+`instruction.bind` adds an instruction's modifiers to its opcode's definition.
 """

@@ -51,13 +51,19 @@ def _format(width: int, fraction_bits: int) -> Format:
 FORMATS = {16: _format(16, 10), 32: _format(32, 23), 64: _format(64, 52)}
 
 
+# Beyond MODE's own bits: the target has no IEEE and DX10_CLAMP bits, and behaves as RDNA4 §7.2.3
+# and its `_num` opcodes say.
+FIXED_BEHAVIOUR = 1 << 32
+
+
 class Mode:
     """The floating-point fields of the MODE register (CDNA3 §3.5)."""
 
     def __init__(self, bits: int = 0x3F0) -> None:
         self.bits = bits
-        self.dx10_clamp = bool(bits >> 8 & 1)
-        self.ieee = bool(bits >> 9 & 1)
+        self.is_fixed = bool(bits & FIXED_BEHAVIOUR)
+        self.dx10_clamp = bool(bits >> 8 & 1) or self.is_fixed
+        self.ieee = bool(bits >> 9 & 1) and not self.is_fixed
         self.fp16_overflow = bool(bits >> 23 & 1)
         # By width. Half precision shares its fields with double precision.
         shifts = {16: 2, 32: 0, 64: 2}

@@ -1,79 +1,16 @@
-"""Conversions between integers, floats and the 8-bit floats of CDNA3 (§7.2)."""
+"""Conversions between integers and floats of 16 bits or more."""
 
 from __future__ import annotations
 
 import struct
 
 from wavesmith.semantics import bits, floats
-from wavesmith.semantics.algebra import FORMATS, Algebra, Bits, Rounding
+from wavesmith.semantics.algebra import Algebra, Bits, Rounding
 from wavesmith.semantics.definition import Definition, Definitions, Function
-
-_SINGLE = FORMATS[32]
 
 
 def single(value: float) -> int:
     return int.from_bytes(struct.pack("<f", value), "little")
-
-
-class ByteFloat:
-    """An 8-bit format without infinities or -0, whose only NaN is 0x80."""
-
-    NAN = 0x80
-
-    def __init__(self, fraction_bits: int, bias: int) -> None:
-        self.fraction_bits = fraction_bits
-        self.bias = bias
-        self.singles = tuple(self._as_single(code) for code in range(256))
-
-    def _as_single(self, code: int) -> int:
-        if code == self.NAN:
-            return _SINGLE.sign | _SINGLE.infinity | _SINGLE.quiet
-        exponent, fraction = divmod(code & 0x7F, 1 << self.fraction_bits)
-        significand = fraction / (1 << self.fraction_bits) + (exponent > 0)
-        return single(significand * 2.0 ** (max(exponent, 1) - self.bias)) | code >> 7 << 31
-
-    def decode(self, m: Algebra, x: Bits) -> Bits:
-        return m.lookup(self.singles, x & 0xFF, 32)
-
-    def encode(self, m: Algebra, x: Bits, noise: Bits | None = None) -> Bits:
-        """Round a single to nearest even, or add the top bits of the noise and truncate."""
-        size = floats.magnitude(m, x)
-        lowest = _SINGLE.bias - self.bias + 1  # the exponent field of our smallest normal
-        exponent = m.maximum(size >> 23, m.const(lowest, 32), False)
-        spare_bits = 23 - self.fraction_bits
-        dropped = m.minimum(exponent - (size >> 23) + spare_bits, m.const(31, 32), False)
-        significand = size & _SINGLE.smallest_normal - 1 | _SINGLE.smallest_normal
-        if noise is None:
-            nudge = bits.low_ones(m, dropped - 1) + (significand >> dropped & 1)
-        else:
-            nudge = noise >> 32 - spare_bits
-        code = (exponent - lowest << self.fraction_bits) + (significand + nudge >> dropped)
-        sign = x >> 31 << 7
-        too_large = sign | 0x7F if m.mode.fp16_overflow else self.NAN
-        code = m.select(code > 0x7F, too_large, m.select(code == 0, 0, code | sign))
-        return m.select(floats.is_nan(m, x), self.NAN, code)
-
-
-BYTE_FLOATS = {"fp8": ByteFloat(3, 8), "bf8": ByteFloat(2, 16)}
-
-
-def _of_byte_float(name: str, layout: ByteFloat) -> Definitions:
-    def pack(m: Algebra, a: Bits, b: Bits, old: Bits, op_sel: int) -> Bits:
-        pair = layout.encode(m, a) | layout.encode(m, b) << 8
-        return bits.insert(m, old, pair, 16 * (op_sel >> 3), 16)
-
-    def stochastic(m: Algebra, a: Bits, noise: Bits, old: Bits, op_sel: int) -> Bits:
-        return bits.insert(m, old, layout.encode(m, a, noise), 8 * (op_sel >> 2), 8)
-
-    def unpack(m: Algebra, a: Bits) -> Bits:
-        return bits.join(m, layout.decode(m, a), layout.decode(m, a >> 8))
-
-    return {
-        f"v_cvt_f32_{name}": Definition("b32 -> f32", layout.decode),
-        f"v_cvt_pk_f32_{name}": Definition("b32 -> b64", unpack),
-        f"v_cvt_pk_{name}_f32": Definition("f32 f32 old32 op_sel -> b32", pack),
-        f"v_cvt_sr_{name}_f32": Definition("f32 b32 old32 op_sel -> b32", stochastic),
-    }
 
 
 def _pair(kind: str, function: Function) -> Definition:
@@ -143,9 +80,12 @@ def _to_byte(m: Algebra, x: Bits, index: Bits, old: Bits) -> Bits:
     return old & ~(m.const(0xFF, 32) << start) | bits.saturate(m, rounded, 8, False) << start
 
 
-def _truncate_to_half(m: Algebra, x: Bits) -> Bits:
-    result = m.convert(x, 16, Rounding.ZERO)
-    return floats.flush(m, result) if m.mode.flushes_output[16] else result
+def _to_half(rounding: Rounding) -> Function:
+    def to_half(m: Algebra, x: Bits) -> Bits:
+        result = m.convert(x, 16, rounding)
+        return floats.flush(m, result) if m.mode.flushes_output[16] else result
+
+    return to_half
 
 
 _SIXTEENTHS = tuple(single(((nibble ^ 8) - 8) / 16) for nibble in range(16))
@@ -153,8 +93,6 @@ _SIXTEENTHS = tuple(single(((nibble ^ 8) - 8) / 16) for nibble in range(16))
 DEFINITIONS: Definitions = {
     **_of_sign("i"),
     **_of_sign("u"),
-    **_of_byte_float("fp8", BYTE_FLOATS["fp8"]),
-    **_of_byte_float("bf8", BYTE_FLOATS["bf8"]),
     **{f"v_cvt_f32_ubyte{index}": _from_byte(index) for index in range(4)},
     "v_cvt_f16_f32": _between(32, 16),
     "v_cvt_f32_f16": _between(16, 32),
@@ -165,6 +103,7 @@ DEFINITIONS: Definitions = {
     "v_cvt_off_f32_i4": Definition("b32 -> f32", lambda m, x: m.lookup(_SIXTEENTHS, x & 15, 32)),
     "v_cvt_pk_u8_f32": Definition("f32 b32 b32 -> b32", _to_byte),
     "v_cvt_pkaccum_u8_f32": Definition("f32 b32 old32 -> b32", _to_byte),
-    "v_cvt_pkrtz_f16_f32": _pair("f32", _truncate_to_half),
+    "v_cvt_pkrtz_f16_f32": _pair("f32", _to_half(Rounding.ZERO)),
+    "v_cvt_pk_f16_f32": _pair("f32", _to_half(Rounding.NEAREST)),
     "v_pack_b32_f16": _pair("f16", lambda m, x: x),
 }

@@ -15,7 +15,8 @@ The others have no slot:
     exec32 exec64 EXEC as an integer
     old32 old64   what the destination held
     lane          the lane's number
-    neg op_sel    that modifier as an int, for opcodes that give it a meaning of their own
+    neg op_sel    that modifier as an int, for opcodes that give it a meaning of their own;
+                  likewise byte_sel and bitop3
 """
 
 from __future__ import annotations

@@ -37,6 +37,11 @@ def flush(m: Algebra, x: Bits) -> Bits:
     return m.select(denormal, x & layout.sign, x) if m.ever(denormal) else x
 
 
+def flush_input(m: Algebra, x: Bits) -> Bits:
+    """As the mode says for its width."""
+    return flush(m, x) if m.mode.flushes_input[m.width(x)] else x
+
+
 def _exponent_field(m: Algebra, x: Bits) -> Bits:
     return m.resize(magnitude(m, x) >> format_of(m, x).fraction_bits, 32)
 
@@ -59,6 +64,8 @@ def _extreme(greatest: bool) -> Function:
         if not m.ever(a_nan | b_nan):
             return result
         result = m.select(a_nan, b, m.select(b_nan, a, result))
+        if m.mode.is_fixed:
+            return m.select(a_nan & b_nan, a | layout.quiet, result)
         for x, nan in ((b, b_nan), (a, a_nan)) if m.mode.ieee else ():
             result = m.select(nan & (x & layout.quiet == 0), x | layout.quiet, result)
         return result
@@ -67,6 +74,17 @@ def _extreme(greatest: bool) -> Function:
 
 
 minimum, maximum = _extreme(False), _extreme(True)
+
+
+def _propagating(extreme: Function) -> Function:
+    """IEEE 754's minimum or maximum, in which any NaN wins."""
+
+    def propagating(m: Algebra, a: Bits, b: Bits) -> Bits:
+        quiet = format_of(m, a).quiet
+        result = m.select(is_nan(m, b), b | quiet, extreme(m, a, b))
+        return m.select(is_nan(m, a), a | quiet, result)
+
+    return propagating
 
 
 def _median(m: Algebra, a: Bits, b: Bits, c: Bits) -> Bits:
@@ -294,6 +312,10 @@ def _of_width(width: int) -> Definitions:
         f"v_div_fixup_{f}": Definition(ternary, _divide_fixup),
         f"v_cmp_class_{f}": Definition(f"{d} {integer} -> bit", _classify),
     }
+    table |= {f"v_{name}_num_{f}": table[f"v_{name}_{f}"] for name in ("min", "max")}
+    for name, definition in orderings(f, f, _propagating(minimum), _propagating(maximum)).items():
+        if "med3" not in name:
+            table[name.replace("min", "minimum").replace("max", "maximum")] = definition
     # The constant of the K forms and the accumulator of the C forms are ordinary sources.
     for form in ("", "c", "ak", "mk"):
         table[f"v_fma{form}_{f}"] = Definition(ternary, _fused)
@@ -312,6 +334,7 @@ DEFINITIONS: Definitions = {
     **_of_width(16),
     **_of_width(32),
     **_of_width(64),
+    "v_mad_legacy_f32": Definition(uniform("f32", 3), _legacy(_unfused)),
     "v_rcp_iflag_f32": _approximation("rcp", 32),
     "v_mul_legacy_f32": Definition(uniform("f32", 2), _legacy(_multiply)),
     "v_fma_legacy_f32": Definition(uniform("f32", 3), _legacy(_fused)),

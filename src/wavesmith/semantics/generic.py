@@ -35,17 +35,15 @@ def _count_zeros(order: range) -> Function:
     return count
 
 
-def _flushed(m: Algebra, x: Bits) -> Bits:
-    return floats.flush(m, x) if m.mode.flushes_input[m.width(x)] else x
-
-
 def _arithmetic(function: Function) -> Function:
     """Where the kernel flushes denormals, it does so on the way in and on the way out."""
-    return lambda m, *xs: _flushed(m, function(m, *(_flushed(m, x) for x in xs)))
+    return lambda m, *xs: floats.flush_input(
+        m, function(m, *(floats.flush_input(m, x) for x in xs))
+    )
 
 
 def _compare(m: Algebra, a: Bits, b: Bits, outcomes: Bits) -> Bit:
-    a, b = _flushed(m, a), _flushed(m, b)
+    a, b = floats.flush_input(m, a), floats.flush_input(m, b)
     outcome = m.select(m.fless(b, a), g.GREATER, m.const(g.UNORDERED, 32))
     outcome = m.select(m.fless(a, b), g.LESS, m.select(m.fequal(a, b), g.EQUAL, outcome))
     return outcomes & outcome != 0

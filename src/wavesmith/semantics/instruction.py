@@ -12,9 +12,20 @@ from typing import Any, TypeAlias
 
 from wavesmith.errors import Unsupported
 from wavesmith.ir.core import Inst
+from wavesmith.ir.op import VGPR
 from wavesmith.ir.operands import EXEC, SCC, VCC, Def, Source, Use
 from wavesmith.isa.target import Target
-from wavesmith.semantics import bits, conversions, floats, integers, modifiers, packed, scalar
+from wavesmith.semantics import (
+    bits,
+    conversions,
+    floats,
+    integers,
+    modifiers,
+    packed,
+    scalar,
+    scalar_floats,
+    small_floats,
+)
 from wavesmith.semantics.algebra import Algebra, Bits
 from wavesmith.semantics.definition import Definition, Definitions, Function
 from wavesmith.semantics.modifiers import Filter
@@ -25,12 +36,14 @@ DEFINITIONS: Definitions = {
     **floats.DEFINITIONS,
     **conversions.DEFINITIONS,
     **packed.DEFINITIONS,
+    **scalar_floats.DEFINITIONS,
+    **small_floats.DEFINITIONS,
 }
 
 LANE = Source()  # stands for the lane's number
 
 _IMPLICIT = {"scc": (SCC, 1), "vcc": (VCC, 1), "exec32": (EXEC, 32), "exec64": (EXEC, 64)}
-_MODIFIER_ARGUMENTS = ("neg", "op_sel")
+_MODIFIER_ARGUMENTS = ("neg", "op_sel", "byte_sel", "bitop3")
 _DESTINATION = 3  # its bit in op_sel
 _ALL_SOURCES = 7
 
@@ -62,6 +75,8 @@ def bind(inst: Inst, target: Target, m: Algebra) -> Bound:
         binder.bound.apply = binder.mixed()
     elif inst.op.base in packed.ELEMENTWISE:
         binder.bound.apply = binder.elementwise(DEFINITIONS[_element(inst.op.base)])
+    elif inst.op.base in small_floats.OCP_DEFINITIONS and target.has("ocp_fp8"):
+        binder.bound.apply = binder.plain(small_floats.OCP_DEFINITIONS[inst.op.base])
     else:
         binder.bound.apply = binder.plain(DEFINITIONS[_element(inst.op.base)])
     return binder.bound
@@ -276,5 +291,7 @@ class _Binder:
         return lambda x, values: modifiers.sdwa_result(m, x, select, unused, old(values))
 
     def _keeps_other_half(self) -> bool:
-        """On CDNA the opcodes that have no op_sel clear the high half."""
+        """Scalar results clear the high half, and so on CDNA do the opcodes without op_sel."""
+        if not self.inst.op.defs[0].accepts & VGPR:
+            return False
         return self.target.has("true16") or "op_sel" in self.inst.op.modifiers

@@ -205,6 +205,31 @@ def _shift_add_wide(m: Algebra, a: Bits, amount: Bits, b: Bits) -> Bits:
     return (a << m.resize(m.select(amount > 4, 0, amount), 64)) + b
 
 
+def _by_truth_table(m: Algebra, a: Bits, b: Bits, c: Bits, table: int) -> Bits:
+    """Each bit is the table's at the index that the three sources' bits spell."""
+    result = a & 0
+    for index in range(8):
+        if table >> index & 1:
+            x, y, z = (v if index & bit else ~v for v, bit in ((a, 4), (b, 2), (c, 1)))
+            result = result | x & y & z
+    return result
+
+
+def _shift_to_bytes(signed: bool) -> Definition:
+    def shift(m: Algebra, a: Bits, b: Bits, count: Bits) -> Bits:
+        low, high = (
+            bits.saturate(m, bits.shift_right_signed(m, x, count), 8, signed) for x in (a, b)
+        )
+        return m.resize(low & 0xFF | high << 8, 16)
+
+    return Definition("b32 b32 b32 -> b16", shift)
+
+
+def next_random(m: Algebra, x: Bits) -> Bits:
+    """One step of v_prng_b32's shift register."""
+    return x << 1 ^ (x >> 31) * 197
+
+
 _MOVE = Definition("b32 -> b32", lambda m, a: a)
 
 DEFINITIONS: Definitions = {
@@ -231,6 +256,11 @@ DEFINITIONS: Definitions = {
     "v_and_or_b32": Definition(_TERNARY, lambda m, a, b, c: a & b | c),
     "v_or3_b32": Definition(_TERNARY, lambda m, a, b, c: a | b | c),
     "v_xor3_b32": Definition(_TERNARY, lambda m, a, b, c: a ^ b ^ c),
+    "v_bitop3_b16": Definition("b16 b16 b16 bitop3 -> b16", _by_truth_table),
+    "v_bitop3_b32": Definition("b32 b32 b32 bitop3 -> b32", _by_truth_table),
+    "v_ashr_pk_i8_i32": _shift_to_bytes(True),
+    "v_ashr_pk_u8_i32": _shift_to_bytes(False),
+    "v_prng_b32": Definition("b32 -> b32", next_random),
     "v_bfi_b32": Definition(_TERNARY, lambda m, mask, a, b: b ^ mask & (a ^ b)),
     "v_bfm_b32": Definition(uniform("b32", 2), bits.bit_mask),
     "v_alignbit_b32": Definition("b32 b32 b16 -> b32", _align),

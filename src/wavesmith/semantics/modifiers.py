@@ -56,8 +56,8 @@ def flush_output(m: Algebra, width: int) -> list[Filter]:
 
 
 def scale_output(m: Algebra, width: int, omod: int) -> list[Filter]:
-    """Hardware ignores omod in IEEE mode and while it keeps denormals. It turns -0 into +0."""
-    if not omod or m.mode.ieee or not m.mode.flushes_output[width]:
+    """Before RDNA4, omod does nothing in IEEE mode or with denormals kept. It makes -0 into +0."""
+    if not omod or m.mode.ieee or not (m.mode.flushes_output[width] or m.mode.is_fixed):
         return []
 
     def scale(x: Bits) -> Bits:

@@ -11,6 +11,7 @@ ELEMENTWISE = {
     f"v_pk_{name}": f"v_{name}"
     for name in (
         *("add_f16", "mul_f16", "fma_f16", "fmac_f16", "min_f16", "max_f16"),
+        *("minimum_f16", "maximum_f16", "minimum3_f16", "maximum3_f16"),
         *("add_f32", "mul_f32", "fma_f32"),
         *("add_i16", "sub_i16", "mad_i16", "min_i16", "max_i16", "ashrrev_i16"),
         *("add_u16", "sub_u16", "mad_u16", "min_u16", "max_u16", "mul_lo_u16"),
@@ -82,10 +83,14 @@ _BFLOAT_DOT = Definition("h2 h2 d32 -> d32", _float_dot(from_bfloat))
 
 DEFINITIONS: Definitions = {
     "v_pk_mov_b32": Definition("b64 b64 op_sel -> b64", _move),
+    "v_cvt_f32_bf16": Definition("d16 -> d32", from_bfloat),
+    "v_cvt_pk_bf16_f32": Definition(
+        "f32 f32 -> b32", lambda m, a, b: bits.join(m, to_bfloat(m, a), to_bfloat(m, b))
+    ),
     "v_dot2_f32_f16": _HALF_DOT,
     "v_dot2c_f32_f16": _HALF_DOT,
     "v_dot2_f32_bf16": _BFLOAT_DOT,
-    "v_dot2c_f32_bf16": _BFLOAT_DOT,  # only as half of a VOPD pair
+    "v_dot2c_f32_bf16": _BFLOAT_DOT,
     "v_dot2_f16_f16": _short_dot("d16", _from_half, lambda m, x: m.convert(x, 16)),
     "v_dot2_bf16_bf16": _short_dot("b16", from_bfloat, to_bfloat),
     **{f"v_dot{n}_u32_u{32 // n}": _integer_dot(n, 0) for n in (2, 4, 8)},

@@ -6,15 +6,15 @@ from typing import Final
 
 from wavesmith.ir import op as flags
 from wavesmith.ir.core import NO_DEFS, Inst
-from wavesmith.ir.generic import CONSTANT_SPACE, LDS_SPACE, PRIVATE_SPACE
+from wavesmith.ir.generic import ASYNC, CONSTANT_SPACE, LDS_SPACE, PRIVATE_SPACE
 from wavesmith.ir.op import Op
 from wavesmith.ir.operands import A0, EXEC, FLAT_SCRATCH, NULL, SCC, V0, Def, Source
 from wavesmith.isa import counters as events
 from wavesmith.isa import facts
 from wavesmith.isa.counters import NO_WAIT, Counters
 from wavesmith.isa.target import Target
-from wavesmith.isa.wait_instructions import SOFT, WaitInstructions
-from wavesmith.waits.steps import FIRST_EVENT, FIRST_NAME, NAMES, NOTHING, Step
+from wavesmith.isa.wait_instructions import MARK, MARKS_LEFT, SOFT, WaitInstructions
+from wavesmith.waits.steps import ASYNC_LOADS, FIRST_EVENT, FIRST_NAME, MARKS, NAMES, NOTHING, Step
 
 # Half of the names are for what LDS-DMA writes, and half for what scalar loads read. Within a
 # half, one stands for any object and one for unknown objects; named objects share the rest.
@@ -180,6 +180,10 @@ class Describer:
         kinds = inst.mods.get(SOFT, -1)
         if kinds < 0:
             step.counts = self.vocabulary.waits.read(inst)
+        elif MARK in inst.mods:
+            step.is_mark = True
+        elif MARKS_LEFT in inst.mods:
+            step.awaits = [ASYNC_LOADS + min(1 + inst.mods[MARKS_LEFT], MARKS)]
         else:
             step.awaits = [
                 FIRST_EVENT + event for event in range(events.EVENTS) if kinds >> event & 1
@@ -212,6 +216,9 @@ class Describer:
         op_flags = inst.op.flags
         access = inst.access
         space = -1 if access is None else access.space
+        if inst.flags & ASYNC:  # neither LDS accesses nor workgroup fences wait for it
+            step.events, step.marks = [events.LOAD], [ASYNC_LOADS]
+            return
         if op_flags & flags.LDS_DMA:
             step.marks = self._marks(_LDS_NAMES, self._object(inst, space == LDS_SPACE))
             return

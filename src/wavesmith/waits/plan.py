@@ -126,6 +126,8 @@ class _Planner:
                     waits.append(board.take_wait(position))
                 if step.counts:
                     board.apply(step.counts)
+                if step.is_mark:
+                    board.add_mark()
                 if step.is_call:
                     board.apply([0] * len(self.counters.counters))
             if step.events:

@@ -12,7 +12,7 @@ from typing import Final
 from wavesmith.ir.operands import Use
 from wavesmith.isa import counters as events
 from wavesmith.isa.counters import NO_WAIT, Counters
-from wavesmith.waits.steps import FIRST_EVENT, RESOURCES, Reason, Step, Wait
+from wavesmith.waits.steps import ASYNC_LOADS, FIRST_EVENT, MARKS, RESOURCES, Reason, Step, Wait
 
 # An entry maps `resource << 5 | event` to `stamp << 40 | node << 20 | position`. Between nodes
 # the youngest event of every counter has the stamp _YOUNGEST. That aligns the states that meet at
@@ -188,6 +188,17 @@ class Scoreboard:
                 self._stamp(written.reg, written.size, event, entry)
             for name in step.marks:
                 self._stamp(name, 1, event, entry)
+
+    def add_mark(self) -> None:
+        """Each mark grows one older. The oldest is dropped, for a wait for the next covers it."""
+        self.saved = None
+        for resource in range(ASYNC_LOADS + MARKS, ASYNC_LOADS, -1):
+            younger = self.entries.get(resource - 1 << _EVENT_BITS | events.LOAD, 0)
+            if younger:
+                self._stamp(resource, 1, events.LOAD, younger)
+            elif self.kinds[resource]:
+                del self.entries[resource << _EVENT_BITS | events.LOAD]
+                self.kinds[resource] = 0
 
     def _stamp(self, first: int, size: int, event: int, entry: int) -> None:
         for resource in range(first, first + size):

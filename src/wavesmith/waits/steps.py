@@ -15,7 +15,10 @@ from wavesmith.isa.counters import EVENTS
 FIRST_EVENT: Final = REGISTERS  # FIRST_EVENT + LDS stands for all pending LDS events
 FIRST_NAME: Final = FIRST_EVENT + EVENTS
 NAMES: Final = 64
-RESOURCES: Final = FIRST_NAME + NAMES
+# Asynchronous loads: all so far, then those up to the last mark, to the one before it, and so on.
+ASYNC_LOADS: Final = FIRST_NAME + NAMES
+MARKS: Final = 16
+RESOURCES: Final = ASYNC_LOADS + 1 + MARKS
 
 
 NOTHING: Final[list[int]] = []
@@ -33,6 +36,7 @@ class Step:
         self.marks = NOTHING  # names that stay pending until its events finish
         self.awaits = NOTHING  # resources that must not be pending when it issues
         self.counts = NOTHING  # for a wait that is already in the code: its count, by counter
+        self.is_mark = False  # it closes a batch of asynchronous loads
         self.is_call = False  # the callee waits for everything that was pending
 
 
