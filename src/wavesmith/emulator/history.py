@@ -173,12 +173,13 @@ class _Hazards:
 
     def advance(self, recent: tuple[Recent, ...], facts: Facts) -> tuple[Recent, ...]:
         kept = []
+        follows_f64 = any(not e.states and _is(e.facts, classes.MFMA_F64) for e in recent)
         for entry in recent:
             if entry.interlock >= 0:
                 left = self._pass_interlock(entry, facts)
                 kept += [entry._replace(left=left)] if all(left) else []
                 continue
-            self._check_distance(entry, facts)
+            self._check_distance(entry, facts, follows_f64 and entry.states > 0)
             if entry.states + facts.states < self._reach[entry.facts]:
                 kept.append(Recent(entry.facts, entry.states + facts.states))
         if self._reach_of(facts):
@@ -203,12 +204,13 @@ class _Hazards:
             self._reach[facts] = max(reaches, default=0)
         return self._reach[facts]
 
-    def _check_distance(self, entry: Recent, second: Facts) -> None:
+    def _check_distance(self, entry: Recent, second: Facts, across_f64: bool) -> None:
         first = entry.facts
         needs = [
             (certain_states(row, first, second, shared), matcher.reason(shared))
             for row, matcher in self._rules_started_by(first)
             if row.states > entry.states
+            and (across_f64 or row.pair.condition != rules.ACROSS_MFMA_F64)
             and _is(second, matcher.second)
             and (shared := matcher.shared(first, second))
         ]
