@@ -11,22 +11,15 @@ from typing import Final
 from wavesmith.errors import Unsupported
 from wavesmith.ir.core import ACCUMULATOR, SCALAR, SCALAR_SLOT, VECTOR, VECTOR_SLOT
 from wavesmith.ir.kernel import KernelFunction
-from wavesmith.ir.liveness import Liveness
 from wavesmith.ir.operands import V0, VCC
 from wavesmith.isa.budget import Budget
 from wavesmith.isa.target import Target
 from wavesmith.regalloc.accumulators import choose_accumulators
-from wavesmith.regalloc.assign import assign_registers
-from wavesmith.regalloc.coalesce import coalesce
+from wavesmith.regalloc.bank import Bank, assign_slots
 from wavesmith.regalloc.copies import lower_copies
-from wavesmith.regalloc.plan import plan_registers
-from wavesmith.regalloc.ranges import Ranges
 from wavesmith.regalloc.slots import LaneSlots, ScratchSlots
-from wavesmith.regalloc.spill import spill
 
 _SCALAR_FILE: Final = VCC + 2
-_SLACK: Final = 2  # with none to spare, every tuple needs a shuffle
-_ROOMY: Final = 32  # registers, so that the slack can be afforded
 
 
 class TooFewLanes(Exception):
@@ -35,37 +28,6 @@ class TooFewLanes(Exception):
     def __init__(self, vgprs: int) -> None:
         super().__init__(vgprs)
         self.vgprs = vgprs
-
-
-class _Bank:
-    def __init__(
-        self, kernel: KernelFunction, target: Target, bank: int, may_copy: bool = True
-    ) -> None:
-        self.kernel = kernel
-        self.target = target
-        self.bank = bank
-        self._analyse(may_copy)
-
-    def _analyse(self, may_copy: bool) -> None:
-        self.liveness = Liveness(self.kernel, self.bank)
-        self.groups = coalesce(self.liveness, Ranges(self.liveness), self.target, may_copy)
-        self.peaks = [self.liveness.peak(block) for block in self.kernel.blocks]
-        self.peak = max(self.peaks)
-
-    def spill(self, limit: int, slot_bank: int) -> int:
-        slack = _SLACK if limit > _ROOMY else 0
-        count = spill(self.liveness, self.peaks, limit - slack, slot_bank)
-        self._analyse(False)
-        return count
-
-    def assign(self, limit: int, file_size: int) -> int:
-        planned = plan_registers(self.kernel, self.groups, self.bank, limit, file_size)
-        return assign_registers(self.liveness, self.groups, planned, self.target, limit)
-
-
-def _assign_slots(kernel: KernelFunction, target: Target, bank: int) -> int:
-    slots = _Bank(kernel, target, bank, False)
-    return slots.assign(2 * slots.peak, 2 * slots.peak)
 
 
 def _refuse_pinned(kernel: KernelFunction, letter: str, limit: int) -> Unsupported:
@@ -78,7 +40,8 @@ def _allocate_accumulators(kernel: KernelFunction, target: Target, budget: Budge
     vgprs = budget.vgprs - kernel.lane_vgprs
     if not target.agprs or not choose_accumulators(kernel, target, vgprs, budget.agprs):
         return 0
-    accumulators = _Bank(kernel, target, ACCUMULATOR)
+    accumulators = Bank(kernel, target, ACCUMULATOR)
+    accumulators.coalesce(0)
     limit = max(budget.agprs, min(accumulators.peak, budget.vector // 2))
     if accumulators.peak > limit:
         kernel.spilled_vgprs += accumulators.spill(limit, VECTOR_SLOT)
@@ -94,7 +57,10 @@ def allocate_vectors(kernel: KernelFunction, target: Target) -> None:
     left = (budget.vector - agprs) // target.accum_granule * target.accum_granule
     kernel.vgpr_limit = min(budget.vgprs, left) if agprs else budget.vgprs
     ceiling = kernel.vgpr_limit - kernel.lane_vgprs
-    vectors = _Bank(kernel, target, VECTOR)
+    vectors = Bank(kernel, target, VECTOR)
+    vectors.coalesce(
+        min(ceiling, budget.vector_step(vectors.peak + kernel.lane_vgprs) - kernel.lane_vgprs) - 1
+    )
     needed = vectors.peak + agprs
     if agprs or vectors.peak > ceiling:
         ceiling -= 1  # a spare, for copies between AGPRs and slots
@@ -104,7 +70,7 @@ def allocate_vectors(kernel: KernelFunction, target: Target) -> None:
     else:
         step = budget.vector_step(vectors.peak + kernel.lane_vgprs)
         limit = min(limit, step - kernel.lane_vgprs)
-    slots = _assign_slots(kernel, target, VECTOR_SLOT) if kernel.spilled_vgprs else 0
+    slots = assign_slots(kernel, target, VECTOR_SLOT) if kernel.spilled_vgprs else 0
     kernel.vgprs = vectors.assign(limit, target.vgprs)
     if kernel.vgprs > ceiling:
         raise _refuse_pinned(kernel, "v", ceiling)
@@ -122,12 +88,13 @@ def allocate_vectors(kernel: KernelFunction, target: Target) -> None:
 def allocate_scalars(kernel: KernelFunction, target: Target) -> None:
     budget = Budget(kernel, target)
     limit = budget.sgprs - kernel.spare_sgprs
-    scalars = _Bank(kernel, target, SCALAR)
+    scalars = Bank(kernel, target, SCALAR)
+    scalars.coalesce(min(limit, budget.scalar_step(scalars.peak)))
     slots = 0
     if scalars.peak > limit:
         limit -= 1  # a spare, for copies between slots
         kernel.spilled_sgprs = scalars.spill(limit, SCALAR_SLOT)
-        slots = _assign_slots(kernel, target, SCALAR_SLOT)
+        slots = assign_slots(kernel, target, SCALAR_SLOT)
     else:
         limit = min(limit, budget.scalar_step(scalars.peak))
     home = LaneSlots(target, slots, V0 + kernel.vgprs, limit)

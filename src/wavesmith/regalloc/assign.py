@@ -1,9 +1,9 @@
-"""Give each value of one bank a register, block by block, following the plan where it can.
+"""Give each value of one bank a register, block by block, following the plan.
 
-A value may move during its life. Moves go before the instruction that needs them, and on edges
-where two blocks disagree.
+A value that the plan left out takes the register that stays free longest, and moves on when that
+is needed. Moves go before the instruction that needs them, and on edges where two blocks disagree.
 
-Requires: no more values live than `limit`, no critical edges, and what `coalesce` ensures.
+Requires: no more values live than the plan's limit, no critical edges, and what `coalesce` ensures.
 Ensures:  the bank's operands are physical, and its phis are gone.
 """
 
@@ -16,24 +16,24 @@ from wavesmith.ir.core import NO_DEFS, SCALAR, Block, Inst, Temp
 from wavesmith.ir.liveness import DEAD, Liveness, clobbers_early, tied_source
 from wavesmith.ir.operands import VCC, Def, Source, Use
 from wavesmith.isa.target import Target
-from wavesmith.regalloc.edges import Moves, connect_blocks
+from wavesmith.regalloc.edges import Borders, Moves, connect_blocks
 from wavesmith.regalloc.files import FIRST_REGISTER, alignment, constant_of, pinned_register
-from wavesmith.regalloc.groups import Groups
+from wavesmith.regalloc.plan import Plan
 from wavesmith.regalloc.ranges import STEP
-from wavesmith.regalloc.registers import NOWHERE, Registers
+from wavesmith.regalloc.registers import NOTHING_DIES, NOWHERE, Registers
 from wavesmith.regalloc.shuffle import Shuffle
 
 UNASSIGNED: Final = Def(-1)
 
 
-def assign_registers(
-    liveness: Liveness, groups: Groups, planned: list[list[int]], target: Target, limit: int
-) -> int:
+def assign_registers(liveness: Liveness, plan: Plan, target: Target) -> int:
     """Gives the number of registers up to the last one used, VCC aside."""
-    assigner = _Assigner(liveness, Registers(groups, planned, limit), target)
+    assigner = _Assigner(liveness, Registers(plan), target)
+    for reg in plan.reserved:
+        assigner.note_used(reg + 1)
     for block in liveness.function.blocks:
         assigner.assign_block(block)
-    connect_blocks(liveness, assigner.on_entry, assigner.on_exit)
+    connect_blocks(liveness, assigner.borders)
     return assigner.used
 
 
@@ -44,8 +44,7 @@ class _Assigner:
         self.target = target
         self.bank = liveness.bank
         self.first = FIRST_REGISTER[self.bank]
-        self.on_entry: list[dict[Temp, int]] = []  # only for blocks with several predecessors
-        self.on_exit: list[dict[Temp, int]] = []
+        self.borders = Borders(liveness)
         self.used = 0
         self.chosen: list[int] = []  # for each result of this instruction
         self.uses: list[Use | None] = [None] * len(registers.holders)
@@ -65,41 +64,80 @@ class _Assigner:
             if not inst.flags & g.SQUEEZED:
                 registers.position += STEP
         block.insts = insts
-        self.on_exit.append({value: value.reg for value in self.liveness.live_out[block.index]})
-        for value in self.liveness.live_out[block.index]:
-            registers.holders[value.reg] = None
+        self.borders.on_exit.append(self.borders.strays(self.liveness.live_out[block.index]))
+        registers.empty()
 
     def _enter(self, block: Block) -> None:
         registers = self.registers
+        borders = self.borders
         registers.stamp += 1
-        registers.dying = NOWHERE - 1
+        registers.dying = NOTHING_DIES
         live_in = self.liveness.live_in[block.index]
-        if len(block.preds) < 2:
-            for value in live_in:
-                registers.put(value, self.on_exit[block.preds[0].index][value])
-            self.on_entry.append({})
+        if len(block.preds) > 1:
+            self._enter_join(block, live_in)
             return
+        for value in live_in:
+            registers.put(value, borders.find(borders.on_exit[block.preds[0].index], value))
+        borders.on_entry.append({})
+
+    def _enter_join(self, block: Block, live_in: list[Temp]) -> None:
+        """Values go back to their planned registers, unless all ways in agree on another."""
+        registers = self.registers
+        borders = self.borders
+        exits = [borders.on_exit[pred.index] for pred in block.preds if pred.index < block.index]
+        is_header = len(exits) < len(block.preds)
         place = [pred.index < block.index for pred in block.preds].index(True)
-        before = self.on_exit[block.preds[place].index]
-        wanted = {value: before[value] for value in live_in}
+        rest: list[Temp] = []
+        phis: list[Temp] = []
         for phi in block.phis:
             result, src = phi.results[0], phi.srcs[place]
             if result.bank == self.bank and result.mark != DEAD:
-                wanted[result] = before[src] if isinstance(src, Temp) else NOWHERE
-        unplanned = [v for v in wanted if not self._try_put(v, registers.planned_for(v))]
-        for value in [v for v in unplanned if not self._try_put(v, wanted[v])]:
-            registers.put(value, registers.find_room([value], 1))
-        self.on_entry.append({value: value.reg for value in wanted})
-        for value in wanted:
-            self._note_used(value.reg + 1)
+                phis.append(result)
+                result.reg = borders.find(exits[0], src) if isinstance(src, Temp) else NOWHERE
+                if not self._try_put(result, registers.planned_for(result)):
+                    rest.append(result)
+        for value in live_in:
+            value.reg = borders.find(exits[0], value)
+            planned = registers.planned_for(value)
+            stays = planned != value.reg and not is_header
+            if stays and all([borders.find(other, value) == value.reg for other in exits]):
+                rest.append(value)
+            elif not self._try_put(value, planned):
+                rest.append(value)
+        end = registers.groups.ranges.starts[block.index + 1]
+        if is_header and block.loop is not None:
+            end = registers.groups.ranges.starts[block.loop.latch.index + 1]
+        self._settle(rest, end if is_header else 0)
+        borders.strays(phis)
+        borders.on_entry.append(borders.strays(live_in))
+
+    def _settle(self, values: list[Temp], end: int) -> None:
+        """Each stays where it was if it can do so until `end`, or else as long as anywhere."""
+        registers = self.registers
+        homeless: list[Temp] = []
+        for value in values:
+            until = min(end, registers.end_of(value))
+            lasts = value.reg >= 0 and registers.wanted_from(value.reg) >= until
+            if not (lasts and self._try_put(value, value.reg)):
+                homeless.append(value)
+        for value in homeless:
+            reg = registers.intended([value], 1)
+            if reg < 0 or not registers.is_free(reg):
+                reg = registers.find_one(registers.end_of(value))
+                if value.reg >= 0 and registers.is_free(value.reg):
+                    if reg < 0 or registers.wanted_from(reg) < min(end, registers.end_of(value)):
+                        reg = value.reg
+            if not self._try_put(value, reg):
+                registers.take_one(value)
 
     def _try_put(self, value: Temp, reg: int) -> bool:
         if reg < 0 or self.registers.holders[reg] is not None:
             return False
         self.registers.put(value, reg)
+        self.note_used(reg + 1)
         return True
 
-    def _note_used(self, end: int) -> None:
+    def note_used(self, end: int) -> None:
         if end > self.used and not (self.bank == SCALAR and end > VCC):
             self.used = end
 
@@ -121,8 +159,15 @@ class _Assigner:
                 ):
                     return False
                 writes = True
-        if not in_place or (writes and not self._find_results(inst, index, None)):
-            self._shuffle(inst, index, insts)
+        if not in_place:
+            Shuffle(self.registers, self.target, bank, inst, index, False).run()
+        if writes and not self._find_results(inst, index, None):
+            shuffle = Shuffle(self.registers, self.target, bank, inst, index, True)
+            shuffle.run()
+            found = self._find_results(inst, index, shuffle.results)
+            assert found, "the spiller left no register free"
+        if self.registers.origins:
+            self._add_moves(inst, insts)
         if reads:
             self._read(inst, index)
         if writes:
@@ -142,10 +187,10 @@ class _Assigner:
         return pinned >= 0 or first % alignment(self.target, self.bank, len(parts)) == 0
 
     def _find_results(self, inst: Inst, index: int, cleared: list[int] | None) -> bool:
-        """Fill `chosen`, without moving anything. `cleared` are places that a shuffle has made."""
+        """Fill `chosen`, breaking up no tuple. `cleared` are places that a shuffle has made."""
         registers = self.registers
         registers.stamp += 1
-        registers.dying = NOWHERE - 1 if clobbers_early(inst) else index
+        registers.dying = NOTHING_DIES if clobbers_early(inst) else index
         self.chosen.clear()
         for number, result in enumerate(inst.results):
             reg = NOWHERE
@@ -169,28 +214,52 @@ class _Assigner:
 
     def _find_room(self, inst: Inst, parts: list[Temp]) -> int:
         registers = self.registers
-        if len(parts) == 1 and len(inst.srcs) == 3 and registers.groups.find(parts[0]) is None:
-            addend = inst.srcs[2]  # in its place, a multiply-add has a short encoding
-            if (
-                isinstance(addend, Temp)
-                and addend.bank == self.bank
-                and 0 <= addend.reg < registers.limit
-            ):
-                is_unwanted = registers.wanted_from(addend.reg) >= registers.end_of(parts[0])
-                if is_unwanted and registers.is_free(addend.reg):
-                    return addend.reg
-        return registers.find_room(parts, alignment(self.target, self.bank, len(parts)))
+        size = len(parts)
+        end = registers.end_of(parts[0])
+        group = registers.groups.find(parts[0])
+        if group is None:
+            reg = self._addend(inst)
+            if reg >= 0 and registers.is_free(reg) and registers.wanted_from(reg) >= end:
+                return reg
+            return registers.find_one(end)
+        align = alignment(self.target, self.bank, size)
+        intended = registers.intended(parts, align)
+        if intended >= 0 and registers.is_window_free(intended, size):
+            return intended
+        reg = registers.find_window(size, align, end)
+        is_as_good = len(group.members) == size and reg >= 0
+        if intended < 0 or (is_as_good and registers.window_wanted_from(reg, size) >= end):
+            return reg
+        return intended if registers.clear(intended, size, self._fixed_sources(inst)) else reg
 
-    def _shuffle(self, inst: Inst, index: int, insts: list[Inst]) -> None:
-        shuffle = Shuffle(self.registers, self.target, self.bank, inst, index)
-        shuffle.run()
+    def _addend(self, inst: Inst) -> int:
+        """In its place, a multiply-add has a short encoding."""
+        addend = inst.srcs[2] if len(inst.srcs) == 3 else None
+        if isinstance(addend, Temp) and addend.bank == self.bank:
+            return addend.reg if addend.reg < self.registers.limit else NOWHERE
+        return NOWHERE
+
+    def _fixed_sources(self, inst: Inst) -> list[Temp]:
+        """Those that cannot move on their own."""
+        fixed: list[Temp] = []
+        for number, src in enumerate(inst.srcs):
+            if isinstance(src, Temp) and src.bank == self.bank:
+                if len(src.parts) > 1 or pinned_register(inst, number, False, self.bank) >= 0:
+                    fixed += src.parts
+        for number in range(len(inst.results)):
+            tied = tied_source(inst, number)
+            src = inst.srcs[tied] if tied >= 0 else inst.results[number]
+            if isinstance(src, Temp):
+                fixed += src.parts
+        return fixed
+
+    def _add_moves(self, inst: Inst, insts: list[Inst]) -> None:
         moves = Moves(self.bank)
-        for value, origin in shuffle.origins.items():
+        for value, origin in self.registers.origins.items():
             moves.add(value.reg, origin)
-            self._note_used(value.reg + 1)
+            self.note_used(value.reg + 1)
         insts += moves.instructions(inst.line)
-        found = self._find_results(inst, index, shuffle.results)
-        assert found, "the spiller left no register free"
+        self.registers.origins.clear()
 
     def _read(self, inst: Inst, index: int) -> None:
         srcs: list[Source] = []
@@ -205,7 +274,7 @@ class _Assigner:
             srcs.append(use)
             for part in src.parts:
                 if part.mark == index:
-                    self.registers.holders[part.reg] = None
+                    self.registers.release(part)
         inst.srcs = srcs
 
     def _write(self, inst: Inst) -> None:
@@ -223,4 +292,4 @@ class _Assigner:
                 if part.mark != DEAD:
                     self.registers.put(part, reg)
                 reg += 1
-            self._note_used(reg)
+            self.note_used(reg)

@@ -1,6 +1,8 @@
 """Group the values that tuples, ties and phis want in related registers, hottest code first.
 
-Where an operand's dword cannot join, it is copied just before the instruction.
+Where an operand's dword cannot join, it is copied: before the loop if it is the same on every trip
+and a register can be spared, or else just before the instruction. Last, the values that lead from
+a loop's phi to its next one join it, so that an accumulator stays in place.
 
 Ensures, when it may copy: within an instruction, no dword is wanted in two places, and a source
 that a result overwrites dies there.
@@ -10,18 +12,17 @@ from __future__ import annotations
 
 from typing import Final
 
-from wavesmith.ir import generic as g
-from wavesmith.ir.core import Block, Inst, Temp, define
+from wavesmith.ir.core import SCALAR, VECTOR, Block, Inst, Temp
 from wavesmith.ir.liveness import Liveness, clobbers_early, tied_source
 from wavesmith.ir.op import MFMA, WMMA
-from wavesmith.ir.operands import Source
-from wavesmith.isa.table import opcodes
 from wavesmith.isa.target import Target
-from wavesmith.regalloc.files import alignment, constant_of, pinned_register
+from wavesmith.regalloc.chains import join_chains
+from wavesmith.regalloc.files import alignment, pinned_register
 from wavesmith.regalloc.groups import Group, Groups
 from wavesmith.regalloc.ranges import STEP, Ranges, first_after
+from wavesmith.regalloc.tuple_copies import TupleCopies
 
-_COPIES: Final = ("s_mov_b32", "v_mov_b32_e32", "v_accvgpr_mov_b32")  # by bank
+NO_COPIES: Final = -1
 _REUSE_SPAN: Final = 64 * STEP
 _MAX_REMEMBERED: Final = 4
 _TIE: Final = 0
@@ -47,22 +48,26 @@ class _LinedUp:
         self.wish = wish
 
 
-def coalesce(liveness: Liveness, ranges: Ranges, target: Target, may_copy: bool) -> Groups:
-    return _Coalescer(liveness, ranges, target, may_copy).run()
+def coalesce(liveness: Liveness, ranges: Ranges, target: Target, room: int) -> Groups:
+    """Copies before loops may fill `room` registers. With NO_COPIES, there are none at all.
+
+    `liveness` and `ranges.peaks` take in the copies.
+    """
+    return _Coalescer(liveness, ranges, target, room).run()
 
 
 class _Coalescer:
-    def __init__(self, liveness: Liveness, ranges: Ranges, target: Target, may_copy: bool) -> None:
+    def __init__(self, liveness: Liveness, ranges: Ranges, target: Target, room: int) -> None:
+        self.liveness = liveness
         self.function = liveness.function
         self.bank = liveness.bank
         self.ranges = ranges
         self.target = target
-        self.may_copy = may_copy
+        self.may_copy = room != NO_COPIES
         self.groups = Groups(ranges)
+        self.copies = TupleCopies(liveness, self.groups, target, room)
         self.wishes: dict[int, list[_Wish]] = {}  # by priority
-        self.copies: dict[Inst, list[Inst]] = {}  # to go before each
         self.lined_up: dict[Temp, list[_LinedUp]] = {}  # by first part
-        self.changed: dict[Block, None] = {}
 
     def run(self) -> Groups:
         for block in self.function.blocks:
@@ -75,8 +80,9 @@ class _Coalescer:
                     self.groups.unite(wish.inst.results[0], src)
                 else:
                     self._line_up(wish)
-        for block in self.changed:
-            block.insts = [new for old in block.insts for new in [*self.copies.get(old, []), old]]
+        if self.bank == VECTOR:
+            join_chains(self.function, self.groups)
+        self.copies.insert()
         return self.groups
 
     def _wish(self, wish: _Wish) -> None:
@@ -86,26 +92,40 @@ class _Coalescer:
         bank = self.bank
         for phi in block.phis:
             if phi.results[0].bank == bank:
+                if block.loop is not None and block.loop.header is block:
+                    self.groups.own(phi.results[0]).is_carried = True
                 for index, src in enumerate(phi.srcs):
                     if isinstance(src, Temp):
                         self._wish(_Wish(_PHI, block.preds[index], phi, 0, index))
         for number, inst in enumerate(block.insts):
-            slots = inst.op.srcs
-            constrained = inst.op.flags & (MFMA | WMMA) != 0
-            for index, src in enumerate(inst.srcs):
-                if isinstance(src, Temp) and src.bank == bank and index < len(slots):
-                    slot = slots[index]
-                    constrained = (
-                        constrained or len(src.parts) > 1 or slot.tied >= 0 or slot.fixed >= 0
-                    )
-            for result in inst.results:
-                if result.bank == bank and len(result.parts) > 1:
-                    size = len(result.parts)
-                    group = self.groups.new(size, alignment(self.target, bank, size))
-                    for offset, part in enumerate(result.parts):
-                        self.groups.place(part, group, offset)
-            if constrained:
+            for index, result in enumerate(inst.results):
+                if result.bank == bank:
+                    self._scan_result(inst, index, result)
+            if self._is_constrained(inst):
                 self._scan_operands(block, inst, self.ranges.position(block, number))
+
+    def _scan_result(self, inst: Inst, index: int, result: Temp) -> None:
+        groups = self.groups
+        size = len(result.parts)
+        pinned = pinned_register(inst, index, True, self.bank)
+        if size > 1 or pinned >= 0:
+            group = groups.new(size, alignment(self.target, self.bank, size))
+            group.pinned = pinned
+            for offset, part in enumerate(result.parts):
+                groups.place(part, group, offset)
+                if pinned >= 0:
+                    groups.pins[part] = pinned + offset
+        if self.bank == SCALAR and pinned < 0 and index < len(inst.op.defs):
+            if inst.op.defs[index].type == "mask":
+                groups.masks.append(result)
+
+    def _is_constrained(self, inst: Inst) -> bool:
+        slots = inst.op.srcs
+        for index, src in enumerate(inst.srcs):
+            if isinstance(src, Temp) and src.bank == self.bank and index < len(slots):
+                if len(src.parts) > 1 or slots[index].tied >= 0 or slots[index].fixed >= 0:
+                    return True
+        return inst.op.flags & (MFMA | WMMA) != 0
 
     def _scan_operands(self, block: Block, inst: Inst, position: int) -> None:
         ties = [tied_source(inst, index) for index in range(len(inst.results))]
@@ -153,7 +173,13 @@ class _Coalescer:
         group, start = self._container(parts, wish.position)
         for offset, part in enumerate(parts):
             if not self.groups.place(part, group, start + offset) and self.may_copy:
-                self.groups.place(self._copy(wish, offset), group, start + offset)
+                copy = None
+                if self._is_free(wish.inst, wish.index):
+                    copy = self.copies.before_loop(part, wish.block, group, start + offset)
+                if copy is None:
+                    self.groups.place(self._copy(wish, offset), group, start + offset)
+                else:
+                    self._replace_part(wish, offset, copy)
         if _operand(wish).parts is not parts:
             self.lined_up.setdefault(parts[0], []).append(_LinedUp(parts, wish))
 
@@ -161,15 +187,21 @@ class _Coalescer:
         """Take the copies that were made for the same tuple a little earlier, if they can last."""
         parts = _operand(wish).parts
         for earlier in self.lined_up.get(parts[0], [])[-_MAX_REMEMBERED:]:
-            distance = wish.position - earlier.wish.position
-            if earlier.parts == parts and earlier.wish.block is wish.block:
+            if earlier.parts == parts:
                 operand = _operand(earlier.wish)
-                copies = [part for part in operand.parts if part not in parts]
-                if 0 < distance < _REUSE_SPAN and self.groups.extend(copies, wish.position + 1):
+                copies = [p for p in operand.parts if p not in parts and not self._lasts(p, wish)]
+                distance = wish.position - earlier.wish.position
+                is_near = earlier.wish.block is wish.block and 0 < distance < _REUSE_SPAN
+                if not copies or (is_near and self.groups.extend(copies, wish.position + 1)):
                     self._replace_operand(wish, operand)
                     earlier.wish = wish
                     return True
         return False
+
+    def _lasts(self, copy: Temp, wish: _Wish) -> bool:
+        """Whether the copy was made before a loop that holds the instruction."""
+        loop = self.copies.loops.get(copy)
+        return loop is not None and loop.holds(wish.block)
 
     def _container(self, parts: list[Temp], position: int) -> tuple[Group, int]:
         """The group of one of the parts, if it has room for them all; else a new one."""
@@ -178,7 +210,8 @@ class _Coalescer:
             group = self.groups.find(part)
             if group is not None:
                 start = self.groups.offset_of[part.id] - offset
-                if 0 <= start <= len(group.places) - len(parts) and start % align == 0:
+                is_aligned = start % align == 0 and max(group.pinned, 0) % align == 0
+                if 0 <= start <= len(group.places) - len(parts) and is_aligned:
                     if self._has_room(group, start, parts, position):
                         group.align = max(group.align, align)
                         return group, start
@@ -198,27 +231,14 @@ class _Coalescer:
         return True
 
     def _copy(self, wish: _Wish, offset: int) -> Temp:
-        inst = wish.inst
-        old = _operand(wish).parts
-        constant = constant_of(old[offset])
-        op = (
-            old[offset].inst.op
-            if constant is not None
-            else opcodes(self.target)[_COPIES[self.bank]]
-        )
-        source: Source = old[offset] if constant is None else constant
-        copy = self.function.new_dword(self.bank)
-        copy.block = wish.block
-        self.ranges.add(copy, wish.position - 1, wish.position + 1)
-        if old[offset].inst.op is g.IMPLICIT:
-            define(g.IMPLICIT, copy, [], inst.line)
-        else:
-            define(op, copy, [source], inst.line)
-        copy.inst.flags = g.SQUEEZED
-        self.copies.setdefault(inst, []).append(copy.inst)
-        self.changed[wish.block] = None
-        self._replace_operand(wish, self.function.join([*old[:offset], copy, *old[offset + 1 :]]))
+        part = _operand(wish).parts[offset]
+        copy = self.copies.before(part, wish.block, wish.inst, wish.position)
+        self._replace_part(wish, offset, copy)
         return copy
+
+    def _replace_part(self, wish: _Wish, offset: int, part: Temp) -> None:
+        old = _operand(wish).parts
+        self._replace_operand(wish, self.function.join([*old[:offset], part, *old[offset + 1 :]]))
 
     def _replace_operand(self, wish: _Wish, operand: Temp) -> None:
         inst = wish.inst

@@ -1,4 +1,4 @@
-"""Copy values on the edges where two blocks hold them in different registers."""
+"""Where values are at the borders of blocks, and the copies on edges where two blocks disagree."""
 
 from __future__ import annotations
 
@@ -9,8 +9,35 @@ from wavesmith.ir.core import VECTOR, Block, Inst, Temp
 from wavesmith.ir.liveness import Liveness
 from wavesmith.ir.operands import Def, Source, Undef, Use
 from wavesmith.regalloc.files import FIRST_REGISTER
+from wavesmith.regalloc.registers import NOWHERE
 
 _MAX_HOISTED: Final = 12
+
+Strays = dict[Temp, int]  # the values that are not where they were defined
+
+
+class Borders:
+    """Few values ever move, so a border lists only those that have."""
+
+    def __init__(self, liveness: Liveness) -> None:
+        self.homes = [NOWHERE] * liveness.function.id_count
+        self.on_entry: list[Strays] = []  # only for blocks with several predecessors
+        self.on_exit: list[Strays] = []
+
+    def strays(self, values: list[Temp]) -> Strays:
+        homes = self.homes
+        strays: Strays = {}
+        for value in values:
+            if value.reg != homes[value.id]:
+                if homes[value.id] == NOWHERE:
+                    homes[value.id] = value.reg
+                else:
+                    strays[value] = value.reg
+        return strays
+
+    def find(self, strays: Strays, value: Temp) -> int:
+        home = self.homes[value.id]
+        return strays.get(value, home) if strays else home
 
 
 class Moves:
@@ -33,28 +60,16 @@ class Moves:
         return [Inst(g.MOVES, self.defs, self.srcs, line=line)] if self.defs else []
 
 
-def connect_blocks(
-    liveness: Liveness, on_entry: list[dict[Temp, int]], on_exit: list[dict[Temp, int]]
-) -> None:
+def connect_blocks(liveness: Liveness, borders: Borders) -> None:
     bank = liveness.bank
     hoisted: set[Block] = set()
     for block in liveness.function.blocks:
         if len(block.preds) < 2:
             continue
-        wanted = on_entry[block.index]
         for place, pred in enumerate(block.preds):
-            held = on_exit[pred.index]
-            moves = Moves(bank)
-            for value in liveness.live_in[block.index]:
-                moves.add(wanted[value], held[value])
-            for phi in block.phis:
-                src = phi.srcs[place]
-                if phi.results[0] in wanted and isinstance(src, Temp):
-                    moves.add(wanted[phi.results[0]], held[src])
-                elif phi.results[0] in wanted and not isinstance(src, Undef):
-                    moves.set(wanted[phi.results[0]], src)
+            moves = _moves_on_edge(liveness, borders, block, place)
             if moves.defs:
-                if bank == VECTOR and _can_hoist(liveness, pred, moves, on_exit):
+                if bank == VECTOR and _can_hoist(liveness, pred, moves, borders):
                     if pred.preds[0] not in hoisted:
                         pred = pred.preds[0]
                         hoisted.add(pred)
@@ -62,9 +77,24 @@ def connect_blocks(
         block.phis = [phi for phi in block.phis if phi.results[0].bank != bank]
 
 
-def _can_hoist(
-    liveness: Liveness, edge: Block, moves: Moves, on_exit: list[dict[Temp, int]]
-) -> bool:
+def _moves_on_edge(liveness: Liveness, borders: Borders, block: Block, place: int) -> Moves:
+    wanted = borders.on_entry[block.index]
+    held = borders.on_exit[block.preds[place].index]
+    moves = Moves(liveness.bank)
+    if wanted != held:
+        for value in liveness.live_in[block.index]:
+            moves.add(borders.find(wanted, value), borders.find(held, value))
+    for phi in block.phis:
+        result, src = phi.results[0], phi.srcs[place]
+        if result.bank == liveness.bank and borders.homes[result.id] != NOWHERE:
+            if isinstance(src, Temp):
+                moves.add(borders.homes[result.id], borders.find(held, src))
+            elif not isinstance(src, Undef):
+                moves.set(borders.homes[result.id], src)
+    return moves
+
+
+def _can_hoist(liveness: Liveness, edge: Block, moves: Moves, borders: Borders) -> bool:
     """Whether all lanes may make the copies before a divergent branch, sparing the edge a mask."""
     if len(edge.insts) > 1 or len(edge.preds) != 1 or len(moves.defs) > _MAX_HOISTED:
         return False
@@ -72,5 +102,6 @@ def _can_hoist(
     if branch.insts[-1].op is not g.IF or branch.loop is not edge.loop:
         return False
     other = branch.succs[1] if branch.succs[0] is edge else branch.succs[0]
-    needed = {moves.first + on_exit[branch.index][value] for value in liveness.live_in[other.index]}
+    held = borders.on_exit[branch.index]
+    needed = {moves.first + borders.find(held, value) for value in liveness.live_in[other.index]}
     return not any(write.reg in needed for write in moves.defs)

@@ -16,6 +16,8 @@ class Group:
         self.align = align
         self.members: list[Temp] = []
         self.base = -1  # its first register, once planned
+        self.pinned = -1  # the base that a pinned member asks for
+        self.is_carried = False  # a loop passes one of its members on from trip to trip
 
 
 class Groups:
@@ -24,6 +26,8 @@ class Groups:
         self.group_of: list[Group | None] = [None] * len(ranges.segments)
         self.offset_of = [0] * len(ranges.segments)
         self.all: list[Group] = []  # those that have joined another are left empty
+        self.pins: dict[Temp, int] = {}  # the results that only one register will do for
+        self.masks: list[Temp] = []  # the results that are lane masks
 
     def new(self, size: int, align: int) -> Group:
         self.all.append(Group(size, align))
@@ -55,7 +59,7 @@ class Groups:
         shift = offset - self.offset_of[value.id]
         if own is group:
             return shift == 0
-        if shift < 0 or shift + len(own.places) > len(group.places) or shift % own.align:
+        if not _fits(own, group, shift):
             return False
         for index, segments in enumerate(own.places):
             if overlap(group.places[shift + index], segments):
@@ -65,6 +69,8 @@ class Groups:
         for member in own.members:
             self._move(member, group, self.offset_of[member.id] + shift)
         group.align = max(group.align, own.align)
+        group.pinned = max(group.pinned, own.pinned)
+        group.is_carried = group.is_carried or own.is_carried
         own.members = []
         return True
 
@@ -90,3 +96,14 @@ class Groups:
         group.members.append(value)
         self.group_of[value.id] = group
         self.offset_of[value.id] = offset
+
+
+def _fits(inner: Group, outer: Group, shift: int) -> bool:
+    if shift < 0 or shift + len(inner.places) > len(outer.places) or shift % inner.align:
+        return False
+    if inner.pinned < 0:
+        return outer.pinned < 0 or outer.pinned % inner.align == 0
+    # The neighbours of a pinned register are likely to be pinned too, but for the first of a file.
+    may_widen = inner.pinned == 0 and len(inner.places) == 1
+    is_whole = shift == 0 and (may_widen or len(inner.places) == len(outer.places))
+    return is_whole and inner.pinned % outer.align == 0 and outer.pinned in (-1, inner.pinned)

@@ -9,26 +9,35 @@ from __future__ import annotations
 
 from typing import Final
 
-from wavesmith.ir.core import Block, Temp
+from wavesmith.ir.core import SCALAR, Block, Inst, Temp
 from wavesmith.ir.generic import SQUEEZED
-from wavesmith.ir.liveness import Liveness, clobbers_early, tied_source
+from wavesmith.ir.liveness import Liveness, clobbers_early, room_needed, tied_source
+from wavesmith.ir.op import SMEM, STORES, VMEM
 
 STEP: Final = 4
+FOREVER: Final = 1 << 60
 NO_SEGMENTS: Final[list[int]] = []
+_STORE_SHADOW: Final = 2 * STEP  # CDNA3 ISA 4.5: a wide store's data is read two states late
 
 
 class Ranges:
     def __init__(self, liveness: Liveness) -> None:
         function = liveness.function
-        self.starts: list[int] = []  # of each block, and of the end
+        self.bank = liveness.bank
+        self.starts = [0]  # of each block, and of the end
+        for block in function.blocks:
+            self.starts.append(self.starts[-1] + STEP * (len(block.insts) + 1))
         self.segments = [NO_SEGMENTS] * function.id_count
         self.crossing: list[Temp] = []  # the values that are live in more than one block
-        position = 0
+        self.pressure = [0] * (self.starts[-1] // STEP)  # registers needed, by position // STEP
+        self.peaks: list[int] = []  # the most of that, by block
+        # For a segment that ends at a memory instruction: until when writing its register would
+        # cost a nop, on targets with such hazards.
+        self.shadows: dict[int, int] = {}
+        self._ends = [0] * function.id_count  # of the values that are live where the walk is
+        self._clause_end = 0
         for block in function.blocks:
-            self.starts.append(position)
-            position += STEP * (len(block.insts) + 1)
-            self._add_block(liveness, block, position)
-        self.starts.append(position)
+            self._add_block(liveness, block)
 
     def position(self, block: Block, index: int) -> int:
         return self.starts[block.index] + STEP * index + 2
@@ -38,37 +47,82 @@ class Ranges:
         self.segments += [NO_SEGMENTS] * (value.id + 1 - len(self.segments))
         self.segments[value.id] = [start, end]
 
-    def _add_block(self, liveness: Liveness, block: Block, end: int) -> None:
+    def _add_block(self, liveness: Liveness, block: Block) -> None:
         segments = self.segments
-        bank = liveness.bank
-        start = self.starts[block.index]
-        for value in liveness.live_in[block.index]:
+        ends = self._ends
+        start, end = self.starts[block.index], self.starts[block.index + 1]
+        live_out = liveness.live_out[block.index]
+        for value in live_out:
+            ends[value.id] = end
+            if value.block is block:
+                self.crossing.append(value)
+        self.pressure[end // STEP - 1] = len(live_out)
+        self._walk_back(block, len(live_out))
+        live_in = liveness.live_in[block.index]
+        for value in live_in:
             own = segments[value.id]
-            if own is NO_SEGMENTS:
-                segments[value.id] = [start, start]
-            elif own[-1] != start:
-                own += [start, start]
-        for value in liveness.phi_results(block):
-            segments[value.id] = [start, start + 1]
-        reads = start + 2
-        for inst in block.insts:
+            if own[-1] == start:
+                own[-1] = ends[value.id]
+            else:
+                own.append(start)
+                own.append(ends[value.id])
+            ends[value.id] = 0
+        phis = liveness.phi_results(block)
+        for value in phis:
+            segments[value.id] = [start, ends[value.id] or start + 1]
+            ends[value.id] = 0
+        first = start // STEP
+        self.pressure[first] = max(self.pressure[first], len(live_in) + len(phis))
+        self.peaks.append(max(self.pressure[first : end // STEP]))
+
+    def _walk_back(self, block: Block, live: int) -> None:
+        bank = self.bank
+        ends = self._ends
+        memory = SMEM if bank == SCALAR else VMEM
+        reads = self.position(block, len(block.insts))
+        for inst in reversed(block.insts):
+            reads -= STEP
             inst.flags &= ~SQUEEZED
+            written = 0
+            for result in inst.results:
+                if result.bank == bank:
+                    written += len(result.parts)
+                    live -= self._define(inst, result, reads)
+            needed = live + written
             for src in inst.srcs:
                 if isinstance(src, Temp) and src.bank == bank:
                     for part in src.parts:
-                        segments[part.id][-1] = reads + 1
-            for result in inst.results:
-                if result.bank == bank:
-                    first = (
-                        reads if clobbers_early(inst) and tied_source(inst, 0) < 0 else reads + 1
-                    )
-                    for part in result.parts:
-                        segments[part.id] = [first, reads + 2]
-            reads += STEP
-        for value in liveness.live_out[block.index]:
-            segments[value.id][-1] = end
-            if value.block is block:
-                self.crossing.append(value)
+                        if not ends[part.id]:
+                            ends[part.id] = reads + 1
+                            live += 1
+            if written > 1 or (written and clobbers_early(inst)):
+                needed = max(needed, live + room_needed(inst, bank, written))
+            self.pressure[reads // STEP] = max(needed, live)
+            if inst.op.flags & memory:
+                self._cast_shadow(inst, reads)
+            else:
+                self._clause_end = 0
+
+    def _define(self, inst: Inst, result: Temp, reads: int) -> int:
+        """Gives how many of its dwords were live."""
+        first = reads if clobbers_early(inst) and tied_source(inst, 0) < 0 else reads + 1
+        live = 0
+        for part in result.parts:
+            end = self._ends[part.id]
+            self.segments[part.id] = [first, end or reads + 2]
+            if end:
+                self._ends[part.id] = 0
+                live += 1
+        return live
+
+    def _cast_shadow(self, inst: Inst, reads: int) -> None:
+        """A clause that may be replayed must not overwrite any of its sources."""
+        until = self._clause_end
+        self._clause_end = until or reads + 2
+        if inst.op.flags & STORES:
+            until = max(until, reads + 2 + _STORE_SHADOW)
+        if until:
+            self.shadows[reads + 1] = until
 
 
 def first_after(segments: list[int], position: int) -> int:
@@ -86,6 +140,8 @@ def first_after(segments: list[int], position: int) -> int:
 def overlap(a: list[int], b: list[int]) -> bool:
     if len(a) > len(b):
         a, b = b, a
+    if not a or a[0] >= b[-1]:
+        return False
     for index in range(0, len(a), 2):
         other = first_after(b, a[index])
         if other == len(b):
@@ -99,9 +155,11 @@ def absorb(into: list[int], segments: list[int]) -> None:
     """Add segments that overlap none of those there."""
     for index in range(0, len(segments), 2):
         start, end = segments[index], segments[index + 1]
-        place = first_after(into, start)
+        place = len(into) if not into or into[-1] <= start else first_after(into, start)
         if place and into[place - 1] == start:
             into[place - 1] = end
+        elif place == len(into):
+            into.append(start)
+            into.append(end)
         else:
-            into.insert(place, end)
-            into.insert(place, start)
+            into[place:place] = [start, end]

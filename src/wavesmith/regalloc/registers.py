@@ -6,27 +6,53 @@ from typing import Final
 
 from wavesmith.errors import InternalError
 from wavesmith.ir.core import Temp
-from wavesmith.regalloc.groups import Groups
+from wavesmith.ir.liveness import LIVE_OUT
+from wavesmith.regalloc.plan import Plan
+from wavesmith.regalloc.ranges import FOREVER
 
 NOWHERE: Final = -1
+NOTHING_DIES: Final = -2
+RESERVED: Final = Temp(0, 32)  # holds the registers that the code names itself
+RESERVED.mark = LIVE_OUT
 
 
 class Registers:
-    def __init__(self, groups: Groups, planned: list[list[int]], limit: int) -> None:
-        self.groups = groups
-        self.planned = planned
-        self.limit = limit  # past this, a register is used only if it is planned or pinned
-        self.holders: list[Temp | None] = [None] * len(planned)
-        self.cursors = [0] * len(planned)  # the first planned segment that is not over
-        self.promised = [0] * len(planned)  # until when a group without a plan wants it
-        self.locks = [0] * len(planned)  # `stamp` if an operand of this instruction needs it
+    def __init__(self, plan: Plan) -> None:
+        size = len(plan.segments)
+        self.groups = plan.groups
+        self.planned = plan.segments
+        self.shadows = plan.shadows
+        self.limit = plan.limit
+        self.holders: list[Temp | None] = [None] * size
+        self.cursors = [0] * size  # the first planned segment that is not over
+        self.promised = [0] * size  # until when it is better left alone, though not planned
+        self.locks = [0] * size  # `stamp` if an operand of this instruction needs it
         self.stamp = 1
         self.position = 0
-        self.dying = NOWHERE - 1  # a register counts as free if its holder has this mark
+        self.dying = NOTHING_DIES  # a register counts as free if its holder has this mark
+        self.origins: dict[Temp, int] = {}  # where the values that this instruction moves were
+        for reg in plan.reserved:
+            self.holders[reg] = RESERVED
+        self._blank = list(self.holders)
+
+    def empty(self) -> None:
+        self.holders = list(self._blank)
 
     def put(self, value: Temp, reg: int) -> None:
         self.holders[reg] = value
         value.reg = reg
+
+    def lift(self, value: Temp) -> None:
+        """Take a value out of its register, to put it in another."""
+        self.origins.setdefault(value, value.reg)
+        self.holders[value.reg] = None
+
+    def release(self, value: Temp) -> None:
+        """After its last read, which is at this position."""
+        self.holders[value.reg] = None
+        if self.shadows:
+            until = self.shadows.get(self.position + 1, 0) - 2
+            self.promised[value.reg] = max(self.promised[value.reg], until + 1)
 
     def lock(self, first: int, size: int) -> None:
         for reg in range(first, first + size):
@@ -51,10 +77,11 @@ class Registers:
         while cursor < len(segments) and segments[cursor + 1] <= self.position + 1:
             cursor += 2
         self.cursors[reg] = cursor
-        return segments[cursor] if cursor < len(segments) else 1 << 60
+        return segments[cursor] if cursor < len(segments) else FOREVER
 
     def end_of(self, value: Temp) -> int:
-        return self.groups.ranges.segments[value.id][-1]
+        end = self.groups.ranges.segments[value.id][-1]
+        return self.shadows.get(end, end) if self.shadows else end
 
     def planned_for(self, value: Temp) -> int:
         group = self.groups.find(value)
@@ -62,25 +89,24 @@ class Registers:
             return NOWHERE
         return group.base + self.groups.offset_of[value.id]
 
-    def find_room(self, parts: list[Temp], align: int) -> int:
-        """Free registers for these values: the planned ones, or those least in the plan's way."""
-        first = parts[0]
-        group = self.groups.find(first)
-        if group is not None:
-            if group.base < 0 and len(group.places) > 1:
-                self._improvise(first)
-            reg = self.planned_for(first)
-            if reg >= 0 and reg % align == 0 and reg + len(parts) <= len(self.holders):
-                if self.is_window_free(reg, len(parts)):
-                    return reg
-        if len(parts) == 1:
-            return self.find_one(self.end_of(first))
-        return self._find_window(len(parts), align, self.end_of(first))
+    def intended(self, parts: list[Temp], align: int) -> int:
+        """The registers that these values should have, free or not."""
+        group = self.groups.find(parts[0])
+        if group is None:
+            return NOWHERE
+        if group.base < 0 and len(group.places) > 1:
+            self._improvise(parts[0])
+        reg = self.planned_for(parts[0])
+        is_usable = reg >= 0 and reg % align == 0 and reg + len(parts) <= len(self.holders)
+        return reg if is_usable else NOWHERE
 
     def find_one(self, end: int) -> int:
+        """The free register that is least in the plan's way until `end`."""
         best, best_until = NOWHERE, -1
+        holders = self.holders
         for reg in range(self.limit):
-            if self.is_free(reg):
+            holder = holders[reg]
+            if (holder is None or holder.mark == self.dying) and self.locks[reg] != self.stamp:
                 until = self.wanted_from(reg)
                 if until >= end:
                     return reg
@@ -88,28 +114,65 @@ class Registers:
                     best, best_until = reg, until
         return best
 
-    def _find_window(self, size: int, align: int, end: int) -> int:
+    def find_window(self, size: int, align: int, end: int) -> int:
+        if size == 1:
+            return self.find_one(end)
         best, best_until = NOWHERE, -1
         for first in range(0, self.limit - size + 1, align):
             if self.is_window_free(first, size):
-                until = min([self.wanted_from(reg) for reg in range(first, first + size)])
+                until = self.window_wanted_from(first, size)
                 if until >= end:
                     return first
                 if until > best_until:
                     best, best_until = first, until
         return best
 
+    def window_wanted_from(self, first: int, size: int) -> int:
+        until = FOREVER
+        for reg in range(first, first + size):
+            until = min(until, self.wanted_from(reg))
+        return until
+
     def _improvise(self, value: Temp) -> None:
         """Settle a group that the plan had no room for, and keep others off it for a while."""
         group = self.groups.own(value)
         end = self.end_of(value)
-        group.base = self._find_window(len(group.places), group.align, end)
+        group.base = self.find_window(len(group.places), group.align, end)
         if group.base >= 0:
             for offset, segments in enumerate(group.places):
                 self.promised[group.base + offset] = min(end, segments[-1]) if segments else 0
 
+    def find_home(self, value: Temp) -> int:
+        reg = self.planned_for(value)
+        return reg if reg >= 0 and self.is_free(reg) else self.find_one(self.end_of(value))
+
     def take_one(self, value: Temp) -> None:
-        reg = self.find_one(self.end_of(value))
+        reg = self.find_home(value)
         if reg < 0:
             raise InternalError("the spiller left no register free")
         self.put(value, reg)
+
+    def clear(self, first: int, size: int, fixed: list[Temp]) -> bool:
+        """Move the values that are in this window against the plan, if they have anywhere to go."""
+        squatters: list[Temp] = []
+        for reg in range(first, first + size):
+            holder = self.holders[reg]
+            if self.locks[reg] == self.stamp or holder is RESERVED:
+                return False
+            if holder is not None and holder.mark != self.dying:
+                if holder in fixed or self.planned_for(holder) == reg:
+                    return False
+                squatters.append(holder)
+        room = 0
+        for reg in range(self.limit):
+            if self.holders[reg] is None and self.locks[reg] != self.stamp:
+                room += not first <= reg < first + size
+        if room < len(squatters):
+            return False
+        dying, self.dying = self.dying, NOTHING_DIES
+        self.lock(first, size)
+        for value in squatters:
+            self.lift(value)
+            self.take_one(value)
+        self.dying = dying
+        return True

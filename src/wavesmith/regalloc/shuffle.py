@@ -12,7 +12,7 @@ from wavesmith.ir.core import Inst, Temp
 from wavesmith.ir.liveness import clobbers_early, tied_source
 from wavesmith.isa.target import Target
 from wavesmith.regalloc.files import alignment, pinned_register
-from wavesmith.regalloc.registers import NOWHERE, Registers
+from wavesmith.regalloc.registers import NOTHING_DIES, NOWHERE, RESERVED, Registers
 
 _PINNED_FIRST: Final = 1 << 20
 
@@ -33,12 +33,12 @@ class _Window:
 
 class Shuffle:
     def __init__(
-        self, registers: Registers, target: Target, bank: int, inst: Inst, index: int
+        self, registers: Registers, target: Target, bank: int, inst: Inst, index: int, writes: bool
     ) -> None:
+        """Unless it `writes`, only the sources are seen to."""
         self.registers = registers
         self.inst = inst
         self.index = index
-        self.origins: dict[Temp, int] = {}  # where each moved value was
         self.results = [NOWHERE] * len(inst.results)  # the registers of those that needed room
         self.windows: list[_Window] = []
         ties = [tied_source(inst, result) for result in range(len(inst.results))]
@@ -50,7 +50,7 @@ class Shuffle:
                     align = alignment(target, bank, len(src.parts))
                     self.windows.append(_Window(src.parts, align, pinned, -1))
         own = [(n, result) for n, result in enumerate(inst.results) if result.bank == bank]
-        for number, result in own:
+        for number, result in own if writes else []:
             pinned = pinned_register(inst, number, True, bank)
             is_simple = len(own) == 1 and len(result.parts) == 1 and not clobbers_early(inst)
             if ties[number] < 0 and (pinned >= 0 or not is_simple):
@@ -60,7 +60,7 @@ class Shuffle:
 
     def run(self) -> None:
         registers = self.registers
-        registers.dying = NOWHERE - 1
+        registers.dying = NOTHING_DIES
         if not self._choose(tightly=False) and not self._choose(tightly=True):
             raise Unsupported(
                 "this instruction needs more registers than the kernel may have", self.inst.line
@@ -68,13 +68,13 @@ class Shuffle:
         sources = [window for window in self.windows if window.result < 0]
         for window in sources:
             for part in window.parts:
-                self._lift(part)
+                registers.lift(part)
         homeless: list[Temp] = []
         for window in self.windows:
             for reg in range(window.first, window.first + len(window.parts)):
                 holder = registers.holders[reg]
                 if holder is not None and not (window.result >= 0 and self._may_stay(holder)):
-                    self._lift(holder)
+                    registers.lift(holder)
                     homeless.append(holder)
         for window in self.windows:
             if window.result >= 0:
@@ -89,10 +89,6 @@ class Shuffle:
         """Whether a result may overwrite it."""
         is_plain = len(self.inst.results) <= 2 and self.inst.op.index >= 0
         return holder.mark == self.index and is_plain and not clobbers_early(self.inst)
-
-    def _lift(self, value: Temp) -> None:
-        self.origins[value] = value.reg
-        self.registers.holders[value.reg] = None
 
     def _choose(self, tightly: bool) -> bool:
         """The cheapest place for each window in turn; `tightly`, the lowest."""
@@ -126,7 +122,7 @@ class Shuffle:
             cost = self._cost(window, first)
             if cost < _PINNED_FIRST and tightly:
                 return first
-            cost = 2 * cost + (first != planned)
+            cost = 2 * cost + (first != planned) * size
             if cost < best_cost:
                 best, best_cost = first, cost
         return best
@@ -138,9 +134,12 @@ class Shuffle:
             return _PINNED_FIRST
         cost = 0
         for offset, part in enumerate(window.parts):
-            if registers.locks[first + offset] == registers.stamp:
-                return _PINNED_FIRST
             holder = registers.holders[first + offset]
+            if registers.locks[first + offset] == registers.stamp or holder is RESERVED:
+                return _PINNED_FIRST
             if holder is not part:
-                cost += (window.result < 0) + (holder is not None)
+                cost += window.result < 0
+                if holder is not None and not (window.result >= 0 and self._may_stay(holder)):
+                    # One that is where it should be will have to come back.
+                    cost += 1 + (registers.planned_for(holder) == first + offset)
         return cost
