@@ -8,6 +8,7 @@ import os
 import sys
 
 from wavesmith.cli.assembly_options import add_assembly_options
+from wavesmith.codeobject.reader import CodeObject
 from wavesmith.errors import Error, InputError, Unsupported
 from wavesmith.files import read_text, write_bytes
 from wavesmith.pipeline.driver import compile_texts
@@ -25,6 +26,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--target", "-mcpu", "--mcpu", default="", help="default: the one that the file names")
     add("--fp-contract", action="store_true", help="let any product fuse with a sum")
     add("--max-vgprs", type=int, metavar="N", help="cap VGPRs and AGPRs together; the rest spills")
+    add("--stats", action="store_true", help="print each kernel's registers and occupancy")
+    add("--format", choices=("text", "json"), default="text", help="of --stats")
     add("--validate", action="store_true", help="check the code after each pass")
     add("--print-after", action="append", default=[], metavar="PASS", help="a pass, or all")
     add("--rules", action="append", default=[], metavar="FILE", help="more rewrite rules")
@@ -116,11 +119,20 @@ def _compile(job: Job) -> str:
         names = ["<stdin>" if file == "-" else file for file in files]
         code = compile_texts([read_text(file) for file in files], names, options)
         write_bytes(output, code.assembly.encode() if args.filetype == "asm" else bytes(code))
+        if args.stats:
+            _print_stats(code, output, args)
     except Error as error:
         return str(error)
     if args.rule_stats:
         _show(f"; rules fired for {output}\n{format_counts(fired)}")
     return ""
+
+
+def _print_stats(code: CodeObject, output: str, args: argparse.Namespace) -> None:
+    from wavesmith.codeobject.resources import format_stats
+
+    text = format_stats(code, output, args.format)
+    print(text, file=sys.stderr if output == "-" else sys.stdout, flush=True)
 
 
 def _show(text: str) -> None:

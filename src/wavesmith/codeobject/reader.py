@@ -46,6 +46,11 @@ class CodeObject:
     def __repr__(self) -> str:
         return f"<code object for {self.target.id}: {', '.join(self.kernels) or 'no kernels'}>"
 
+    def _repr_html_(self) -> str:
+        from wavesmith.codeobject.resources import notebook_html
+
+        return notebook_html(self)
+
     def __reduce__(self) -> tuple[object, ...]:
         return CodeObject, (self._data,)
 

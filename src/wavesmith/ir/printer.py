@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from wavesmith.ir.core import Access, Function, Inst, Label, Temp
+from wavesmith.ir.core import Access, Block, Function, Inst, Label, Temp
 from wavesmith.ir.operands import A0, V0, Imm, Source, Symbol, Undef, Use
 
 _BANK_LETTERS: Final = ("s", "v", "a", "sslot", "vslot")
@@ -13,11 +13,24 @@ _BANK_LETTERS: Final = ("s", "v", "a", "sslot", "vslot")
 def print_function(function: Function) -> str:
     lines = [f"function {function.name}"]
     for block in function.blocks:
-        preds = " ".join([f"b{pred.index}" for pred in block.preds])
-        succs = " ".join([f"b{succ.index}" for succ in block.succs])
-        lines.append(f"b{block.index}:  ; from [{preds}] to [{succs}] depth {block.depth()}")
+        lines.append(_heading(block))
         lines += ["  " + print_inst(inst) for inst in block.phis + block.insts]
     return "\n".join(lines) + "\n"
+
+
+def numbered_lines(function: Function) -> str:
+    """Each row starts with its line in the input, or 0, and a tab."""
+    rows: list[str] = []
+    for block in function.blocks:
+        rows.append("0\t" + _heading(block))
+        rows += [f"{inst.line}\t  {print_inst(inst)}" for inst in block.phis + block.insts]
+    return "\n".join([row.replace("\n", " ") for row in rows])
+
+
+def _heading(block: Block) -> str:
+    preds = " ".join([f"b{pred.index}" for pred in block.preds])
+    succs = " ".join([f"b{succ.index}" for succ in block.succs])
+    return f"b{block.index}:  ; from [{preds}] to [{succs}] depth {block.depth()}"
 
 
 def print_inst(inst: Inst) -> str:
