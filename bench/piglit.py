@@ -67,16 +67,21 @@ def mismatch(expected: Buffer, memory: np.ndarray) -> str:
     return f"element {index} is {found[index]!s}, not {wanted[index]!s}"
 
 
+def launch_subtest(code, test: Subtest, **options):
+    """The arguments after the run, and the emulator's result."""
+    kernel = code.kernels[test.kernel]
+    parameters = explicit_parameters(kernel)
+    args = [_argument(test.argument(index), p) for index, p in enumerate(parameters)]
+    group = test.group or kernel.metadata.get(".reqd_workgroup_size") or _some_group(test.grid)
+    return args, run(code, test.kernel, test.grid, group, args, offset=test.offset, **options)
+
+
 def run_subtest(code, test: Subtest, **options) -> str:
     """Why the subtest fails, or ""."""
     try:
         if test.unsupported:
             return test.unsupported
-        kernel = code.kernels[test.kernel]
-        parameters = explicit_parameters(kernel)
-        args = [_argument(test.argument(index), p) for index, p in enumerate(parameters)]
-        group = test.group or kernel.metadata.get(".reqd_workgroup_size") or _some_group(test.grid)
-        run(code, test.kernel, test.grid, group, args, offset=test.offset, **options)
+        args, _ = launch_subtest(code, test, **options)
     except Exception as error:
         return describe(error)
     for index, expected in test.outputs.items():

@@ -8,9 +8,9 @@ import numpy as np
 
 from bench import corpus
 from bench.sweep import describe, sweep
-from bench.triton_problems import PROBLEMS, UNTOUCHED, Output, widen
+from bench.triton_problems import PROBLEMS, UNTOUCHED, Output, Problem, widen
 from wavesmith.codeobject.reader import CodeObject
-from wavesmith.emulator.launch import run
+from wavesmith.emulator.launch import Result, run
 
 MAX_STEPS = 200_000
 UNUSED_SCRATCH_POINTERS = [None, None]  # Triton appends these to every signature
@@ -30,23 +30,32 @@ def mismatch(output: Output) -> str | None:
     return f"wrong result: {output.name}{list(first)} is {values} ({count})"
 
 
+def make_problem(entry: corpus.Entry, seed: int = 0, long: bool = False) -> Problem:
+    facts = entry.facts()
+    return PROBLEMS[facts["symbol"]](np.random.default_rng(seed), **facts["constants"], long=long)
+
+
+def run_problem(entry: corpus.Entry, code: CodeObject, problem: Problem, **options) -> Result:
+    facts = entry.facts()
+    size, (columns, rows) = facts["workgroup_size"], problem.programs
+    return run(
+        code,
+        facts["symbol"],
+        grid=(columns * size, rows),
+        group=(size, 1),
+        args=problem.args + UNUSED_SCRATCH_POINTERS,
+        dynamic_lds=facts["dynamic_lds_bytes"],
+        **options,
+    )
+
+
 def fault(seed: int, job: tuple[corpus.Entry, str]) -> str | None:
     entry, side = job
-    facts = entry.facts()
-    problem = PROBLEMS[facts["symbol"]](np.random.default_rng(seed), **facts["constants"])
-    size, (columns, rows) = facts["workgroup_size"], problem.programs
+    problem = make_problem(entry, seed)
     try:
         ours = side == "ours"
-        run(
-            entry.compile() if ours else CodeObject(entry.baseline_object().read_bytes()),
-            facts["symbol"],
-            grid=(columns * size, rows),
-            group=(size, 1),
-            args=problem.args + UNUSED_SCRATCH_POINTERS,
-            dynamic_lds=facts["dynamic_lds_bytes"],
-            seed=seed,
-            max_steps=MAX_STEPS,
-        )
+        code = entry.compile() if ours else CodeObject(entry.baseline_object().read_bytes())
+        run_problem(entry, code, problem, seed=seed, max_steps=MAX_STEPS)
     except Exception as error:
         return describe(error)
     return next(filter(None, map(mismatch, problem.outputs)), None)

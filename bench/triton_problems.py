@@ -2,6 +2,7 @@
 
 Sizes are multiples of 16, as the kernels were specialised for, but not of the block, so that
 masks matter. Outputs start as UNTOUCHED, and must stay so wherever the kernel has no business.
+With `long`, a problem is made for timing: blocks are whole, and the main loop dominates.
 """
 
 from collections.abc import Callable
@@ -57,14 +58,14 @@ def _ints(*values: int) -> list:
     return list(map(np.int32, values))
 
 
-def vector_add(rng, BLOCK):
+def vector_add(rng, BLOCK, long=False):
     n = 2 * BLOCK + 48
     x, y = (_normal(rng, np.float32, n) for _ in range(2))
     out = _output("out", np.float32, widen(x + y), 0, 16)
     return Problem((3, 1), [x, y, out.actual, *_ints(n)], [out])
 
 
-def softmax(rng, BLOCK):
+def softmax(rng, BLOCK, long=False):
     n = BLOCK - 208
     x = _normal(rng, np.float32, 3, n + 16)
     powers = np.exp(widen(x[:, :n]))
@@ -72,8 +73,8 @@ def softmax(rng, BLOCK):
     return Problem((3, 1), [x, out.actual, *_ints(n + 16, n)], [out])
 
 
-def layer_norm(rng, BLOCK):
-    n, eps = 2 * BLOCK + 80, np.float32(0.01)
+def layer_norm(rng, BLOCK, long=False):
+    n, eps = 16 * BLOCK if long else 2 * BLOCK + 80, np.float32(0.01)
     x = _normal(rng, np.float16, 3, n + 16) + np.float16(0.5)
     weight, bias = (_normal(rng, np.float16, n) for _ in range(2))
     rows = widen(x[:, :n])
@@ -82,7 +83,7 @@ def layer_norm(rng, BLOCK):
     return Problem((3, 1), [x, weight, bias, out.actual, *_ints(n + 16, n), eps], [out])
 
 
-def rms_norm(rng, BLOCK):
+def rms_norm(rng, BLOCK, long=False):
     n, eps = BLOCK - 208, np.float32(0.1)
     x, weight = _normal(rng, np.uint16, 3, n + 16), _normal(rng, np.uint16, n)
     rows = widen(x[:, :n])
@@ -91,14 +92,14 @@ def rms_norm(rng, BLOCK):
     return Problem((3, 1), [x, weight, out.actual, *_ints(n + 16, n), eps], [out])
 
 
-def scan(rng, BLOCK):
-    n = 2 * BLOCK + 48
+def scan(rng, BLOCK, long=False):
+    n = 16 * BLOCK if long else 2 * BLOCK + 48
     x = _normal(rng, np.float32, 3, n)
     out = _output("out", np.float32, widen(x).cumsum(1), SINGLE)
     return Problem((3, 1), [x, out.actual, *_ints(n)], [out])
 
 
-def histogram(rng, BLOCK):
+def histogram(rng, BLOCK, long=False):
     n, bins = 2 * BLOCK + 48, 48
     x, weight = rng.integers(-(10**9), 10**9, n, np.int32), _normal(rng, np.float32, n)
     slots = np.abs(x) % bins
@@ -108,15 +109,15 @@ def histogram(rng, BLOCK):
     return Problem((3, 1), args, [counts, sums])
 
 
-def matmul(rng, BM, BN, BK):
-    m, n, k = BM + 16, BN + 32, 4 * BK
-    a, b = _normal(rng, np.float16, m, k + 16), _normal(rng, np.float16, k, n + 32)
-    c = _output("c", np.float16, widen(a[:, :k]) @ widen(b[:, :n]), HALF, 16)
-    return Problem((2, 2), [a, b, c.actual, *_ints(m, n, k, k + 16, n + 32, n + 16)], [c])
+def matmul(rng, BM, BN, BK, long=False):
+    m, n, k, pad = (2 * BM, 2 * BN, 32 * BK, 0) if long else (BM + 16, BN + 32, 4 * BK, 16)
+    a, b = _normal(rng, np.float16, m, k + pad), _normal(rng, np.float16, k, n + 2 * pad)
+    c = _output("c", np.float16, widen(a[:, :k]) @ widen(b[:, :n]), HALF, pad)
+    return Problem((2, 2), [a, b, c.actual, *_ints(m, n, k, k + pad, n + 2 * pad, n + pad)], [c])
 
 
-def matmul_int4(rng, BM, BN, BK):
-    m, n, k = 2 * BM, 2 * BN, 4 * BK
+def matmul_int4(rng, BM, BN, BK, long=False):
+    m, n, k = 2 * BM, 2 * BN, (32 if long else 4) * BK
     a, scales = _normal(rng, np.float16, m, k), _normal(rng, np.float16, k // BK, n)
     packed = rng.integers(-(2**31), 2**31, (k // 8, n), np.int32)
     nibbles = packed.repeat(8, 0) >> (np.arange(k) % 8 * 4)[:, None] & 15
@@ -132,8 +133,9 @@ def _attention(q, k, scale, causal: bool) -> tuple[np.ndarray, np.ndarray]:
     return powers / powers.sum(-1, keepdims=True), np.log2(powers.sum(-1))
 
 
-def attention_fwd(rng, D, BM, BN, CAUSAL):
-    heads, seq, scale = 2, 3 * BM, np.float32(np.log2(np.e) / np.sqrt(D))
+def attention_fwd(rng, D, BM, BN, CAUSAL, long=False):
+    heads, seq = (1, 8 * BM) if long else (2, 3 * BM)
+    scale = np.float32(np.log2(np.e) / np.sqrt(D))
     q, k, v = (_normal(rng, np.float16, heads, seq, D) for _ in range(3))
     probabilities, logs = _attention(q, k, scale, CAUSAL)
     out = _output("out", np.float16, probabilities @ widen(v), 4 * HALF)
@@ -142,8 +144,9 @@ def attention_fwd(rng, D, BM, BN, CAUSAL):
     return Problem((seq // BM, heads), args, [out, lse])
 
 
-def attention_bwd_kv(rng, D, BM, BN):
-    heads, seq, scale = 2, 2 * BN, np.float32(np.log2(np.e) / np.sqrt(D))
+def attention_bwd_kv(rng, D, BM, BN, long=False):
+    heads, seq = (1, 8 * BN) if long else (2, 2 * BN)
+    scale = np.float32(np.log2(np.e) / np.sqrt(D))
     q, k, v, dout = (_normal(rng, np.float16, heads, seq, D) for _ in range(4))
     probabilities, lse = _attention(q, k, scale, causal=True)
     delta = (probabilities @ widen(v) * dout).sum(-1)

@@ -13,8 +13,8 @@ from dataclasses import dataclass
 import wavesmith
 from bench import corpus
 from bench.applications.pocl import run_on_pocl
-from bench.applications.search import Budget, study_kernel
-from bench.applications.trial import Study, emulate, load_study, save_study
+from bench.applications.search import Budget, find_study
+from bench.applications.trial import Study, emulate
 from bench.corpus import Entry
 from bench.corpus.pressured import original_of, with_attribute
 from bench.llvm import ToolError
@@ -31,16 +31,6 @@ class Verdict:
     edited: bool = False
     not_run: str = ""  # the reason
     fault: str = ""
-
-
-def find_study(entry: Entry, options: argparse.Namespace) -> Study:
-    siblings = [entry.on(target) for target in corpus.TARGETS if entry.on(target).path.exists()]
-    study = load_study(siblings)
-    if not study or study.coverage < options.improve:
-        fresh = study_kernel(siblings, Budget(options.tries, options.seconds, options.max_steps))
-        study = fresh if not study or fresh.coverage >= study.coverage else study
-        save_study(siblings, study)
-    return study
 
 
 def run_ours(entry: Entry, study: Study, vgprs: int | None) -> Iterator[list]:
@@ -73,7 +63,8 @@ def judge(entry: Entry, study: Study, code: str, vgprs: int | None) -> Verdict:
 
 
 def examine(options: argparse.Namespace, entries: list[Entry]) -> list[Verdict]:
-    study = find_study(original_of(entries[0]), options)
+    budget = Budget(options.tries, options.seconds, options.max_steps)
+    study = find_study(original_of(entries[0]), budget, options.improve)
     return [judge(entry, study, options.code, options.vgprs) for entry in entries]
 
 
@@ -98,9 +89,9 @@ def parse_options() -> argparse.Namespace:
     add("--vgprs", type=int, metavar="N", help="cap our code's registers, to make it spill")
     add("-v", "--verbose", action="store_true", help="a line for every kernel")
     add("--improve", type=float, default=0, metavar="C", help="search again below this coverage")
-    add("--tries", type=int, default=40, metavar="N", help="plans for a kernel; 4N if none works")
-    add("--seconds", type=float, default=2, metavar="S", help="likewise, CPU time for a kernel")
-    add("--max-steps", type=int, default=500_000, metavar="N", help="for a wave of llc's code")
+    add("--tries", type=int, default=Budget.tries, metavar="N", help="plans; 4N if none works")
+    add("--seconds", type=float, default=Budget.seconds, metavar="S", help="likewise, CPU time")
+    add("--max-steps", type=int, default=Budget.steps, metavar="N", help="for llc's waves")
     options = parser.parse_args()
     if unknown := set(options.suite) - {*corpus.APPLICATIONS, corpus.PRESSURED}:
         parser.error(f"{min(unknown)} is not a suite of applications")

@@ -22,8 +22,8 @@ from bench.applications.edits import add_probes, mirror, shorten_loops
 from bench.applications.inputs import Plan
 from bench.applications.results import Writes, count_written, differences, writes_of
 from bench.applications.signature import Parameter, read_signature, vector_layout
-from bench.applications.trial import Study, Trial, emulate
-from bench.corpus import Entry
+from bench.applications.trial import Study, Trial, emulate, load_study, save_study
+from bench.corpus import TARGETS, Entry
 from bench.measure.code import count_reachable
 from bench.sweep import describe, failure_kind
 from wavesmith.codeobject.reader import CodeObject
@@ -48,9 +48,9 @@ class Unfit(Exception):
 
 @dataclass(frozen=True)
 class Budget:
-    tries: int
-    seconds: float  # of CPU time, after which no further plan is tried if one has worked
-    steps: int  # for one wave
+    tries: int = 40
+    seconds: float = 2  # of CPU time, after which no further plan is tried if one has worked
+    steps: int = 500_000  # for one wave
 
 
 @dataclass
@@ -234,4 +234,15 @@ def study_kernel(entries: list[Entry], budget: Budget) -> Study:
             study.signature.parameters.append(probe)
         search = _Search(study, entries, budget)
     search.finish()
+    return study
+
+
+def find_study(entry: Entry, budget: Budget, least_coverage: float = 0) -> Study:
+    """The kernel's study from the cache, or else from a search."""
+    siblings = [entry.on(target) for target in TARGETS if entry.on(target).path.exists()]
+    study = load_study(siblings)
+    if not study or study.coverage < least_coverage:
+        fresh = study_kernel(siblings, budget)
+        study = fresh if not study or fresh.coverage >= study.coverage else study
+        save_study(siblings, study)
     return study

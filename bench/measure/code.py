@@ -43,7 +43,7 @@ class CodeMeasures:
     group_size: int
 
 
-def _read(data: bytes) -> tuple[Listing, list[dict], Counter[int]]:
+def read_weighted(data: bytes) -> tuple[Listing, list[dict], Counter[int]]:
     """The listing, the kernels' metadata, and the weights."""
     with tempfile.NamedTemporaryFile(suffix=".hsaco") as file:
         file.write(data)
@@ -54,12 +54,12 @@ def _read(data: bytes) -> tuple[Listing, list[dict], Counter[int]]:
 
 
 def count_reachable(data: bytes) -> int:
-    _, _, weights = _read(data)
+    _, _, weights = read_weighted(data)
     return len(weights)
 
 
 def measure_object(data: bytes, target: str, dynamic_lds_bytes: int = 0) -> CodeMeasures:
-    listing, kernels, weights = _read(data)
+    listing, kernels, weights = read_weighted(data)
     code = [inst for inst in listing.instructions if weights[inst.address]]
     if undecoded := [inst for inst in code if inst.mnemonic.startswith((".", "<"))]:
         raise llvm.ToolError(f"llvm-objdump-22 cannot decode the word {undecoded[0].word:08x}")

@@ -14,7 +14,7 @@ def _number(value: float | None) -> str:
     return f"{value:.2f}"
 
 
-def _table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
+def format_table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for label, *cells in rows:
         yield "  ".join([label.ljust(widths[0]), *map(str.rjust, cells, widths[1:])])
@@ -26,7 +26,7 @@ def _ratios(target: str, suites: dict[str, dict]) -> Iterator[str]:
     for suite, row in suites.items():
         cells = [_number(row[name]) for name in rows[0][1:-1]]
         rows.append([suite, *cells, f"{row['spilling']}/{row['baseline_spilling']}"])
-    return _table(rows)
+    return format_table(rows)
 
 
 def _worst(measure: str, files: list[dict]) -> Iterator[str]:
@@ -35,7 +35,7 @@ def _worst(measure: str, files: list[dict]) -> Iterator[str]:
         ours, baseline = file["ours"], file["baseline"]
         ratio = ours / baseline if baseline else None
         rows.append([f"  {file['file']}", *map(_number, (ours, baseline, ratio))])
-    return _table(rows)
+    return format_table(rows)
 
 
 def format_report(report: dict) -> str:

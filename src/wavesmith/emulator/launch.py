@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -19,9 +20,12 @@ from wavesmith.emulator.machine import Garbage, Machine
 from wavesmith.emulator.memory import IMAGE_BASE, GlobalMemory, Lds, Region, Scratch
 from wavesmith.emulator.program import Program
 from wavesmith.emulator.races import Races
-from wavesmith.emulator.scheduler import Scheduler
+from wavesmith.emulator.recorder import Recorder
+from wavesmith.emulator.scheduler import Observer, Scheduler
 from wavesmith.emulator.trace import Executed, Tracer
-from wavesmith.errors import InputError, Unsupported
+from wavesmith.errors import InputError
+from wavesmith.model.load import load_model
+from wavesmith.timing.report import Timing
 
 __all__ = ["Local", "Result", "run"]
 
@@ -44,6 +48,12 @@ class Result:
     waves: int
     workgroups: int
     addresses: frozenset[int] = field(repr=False)  # of the instructions that some wave executed
+    timing: Timing | None = None
+
+    @property
+    def cycles(self) -> int | None:
+        """Simulated, on one compute unit. None unless the run was timed."""
+        return self.timing.cycles if self.timing else None
 
 
 def run(
@@ -64,17 +74,20 @@ def run(
     resident_groups: int | None = None,
     trace: Callable[[Executed], object] | None = None,
     timing: bool = False,
+    model: str | os.PathLike[str] = "",
 ) -> Result:
     """Run a kernel on the CPU. Arrays among `args` are its buffers, and are updated in place.
 
     `grid` counts work-items. NumPy scalars and bytes go by value, None is a null pointer, and
     `Local(n)` is n bytes of LDS. Raises ExecutionError when the kernel does something that is wrong
     on hardware; `allow` names kinds to overlook ("wait", "hazard", "race"), and `strict=False`
-    overlooks all three. docs/emulator.md describes the other options.
+    overlooks all three. `timing=True` also simulates the cycles that one compute unit takes, under
+    the scheduling model in the file `model` or else the target's own (docs/timing.md).
+    docs/emulator.md describes the other options.
     """
-    if timing:
-        raise Unsupported("the emulator has no timing model")
     kernel = find_kernel(code, name)
+    if not isinstance(model, str | os.PathLike) or (model and not timing):
+        raise InputError("model is the path of a scheduling model, and needs timing=True")
     geometry = Geometry(kernel, grid, group, offset)
     allowed = _allowed(allow if strict else KINDS)
     perturb = None if perturb is None else count(perturb, "perturb")
@@ -99,7 +112,12 @@ def run(
     machine.scratch = Scratch(room, kernel.wave_size, scratch_bytes, garbage)
 
     limit = count(max_steps, "max_steps", 1)
-    observer = Tracer(program, geometry, trace) if trace else None
+    observers: list[Observer] = [Tracer(program, geometry, trace)] if trace else []
+    recorder = None
+    if timing:
+        costs = load_model(kernel.target, os.fspath(model))
+        recorder = Recorder(program, geometry, machine, costs)
+        observers.append(recorder)
     watches_lds = kernarg.lds_bytes and "race" not in allowed
     instructions = waves = 0
     # Once glibc has freed one large block it keeps smaller ones. Otherwise it would hand every
@@ -110,9 +128,12 @@ def run(
             groups = min(batch, geometry.groups - first)
             waves += dispatch.start(machine, first, groups)
             machine.races = Races(machine, groups, program) if watches_lds else None
-            scheduler = Scheduler(program, machine, geometry, limit, observer)
+            if recorder:
+                recorder.start_batch()
+            scheduler = Scheduler(program, machine, geometry, limit, observers)
             instructions += scheduler.run(initial_mode(kernel))
-    return Result(instructions, waves, geometry.groups, frozenset(machine.visited))
+    timed = Timing(recorder.finish(), costs, geometry.groups) if recorder else None
+    return Result(instructions, waves, geometry.groups, frozenset(machine.visited), timed)
 
 
 def find_kernel(code: CodeObject, name: str) -> KernelInfo:

@@ -15,6 +15,7 @@ from wavesmith.emulator.faults import Array
 from wavesmith.ir.operands import EXEC
 
 if TYPE_CHECKING:
+    from wavesmith.emulator.addressing import Part
     from wavesmith.emulator.history import History
     from wavesmith.emulator.memory import GlobalMemory, Lds, Scratch
     from wavesmith.emulator.races import Races
@@ -41,6 +42,7 @@ class Machine:
     lds: Lds
     scratch: Scratch
     races: Races | None
+    accessed: list[Part] | None = None  # by the current instruction, while a run is recorded
 
     # By wave, set for each batch.
     group_of: Array  # counted from the batch's first

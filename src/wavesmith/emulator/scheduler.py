@@ -38,13 +38,13 @@ class Scheduler:
         machine: Machine,
         geometry: Geometry,
         max_steps: int,
-        observer: Observer | None,
+        observers: list[Observer],
     ) -> None:
         self.program = program
         self.machine = machine
         self.geometry = geometry
         self.max_steps = max_steps
-        self.observer = observer
+        self.observers = observers
         self.ready: dict[tuple[int, int], Cohort] = {}  # by address and mode
         self.blocked: list[Cohort] = []  # past a barrier, until the rest of their groups arrive
         self.running = np.bincount(machine.group_of)  # by group: neither blocked nor ended
@@ -96,7 +96,7 @@ class Scheduler:
 
     def _execute(self, waves: Cohort, stop: int, deadline: int) -> int | None:
         """Step until the address `stop` or beyond, the deadline, or a signal, which is returned."""
-        machine, program, observer = self.machine, self.program, self.observer
+        machine, program, observers = self.machine, self.program, self.observers
         steps = program.steps(waves.mode)
         self.spun = False
         while True:
@@ -109,7 +109,7 @@ class Scheduler:
             waves.histories = histories
             machine.clock += 1
             machine.visited.add(waves.pc)
-            if observer:
+            for observer in observers:
                 observer(waves, step.facts.inst)
             if outcome is None:
                 waves.pc = step.following

@@ -74,6 +74,8 @@ def translate(inst: Inst, operands: Operands) -> Action:
 
 
 def _watch(waves: Cohort, inst: Inst, parts: list[Part], data: Array | None = None) -> None:
+    if waves.machine.accessed is not None:
+        waves.machine.accessed += parts
     races, lds = waves.machine.races, waves.machine.lds
     if races and (in_lds := [part for part in parts if part.space is lds]):
         races.watch(waves, inst, in_lds, data)
@@ -262,8 +264,9 @@ def _translate_scalar(inst: Inst, operands: Operands) -> Action:
     write, size = operands.dword_writer(inst.defs[0]), _SIZES.get(kind, 4 * inst.defs[0].size)
 
     def load(waves: Cohort) -> None:
-        read = waves.machine.memory.read_scalar
-        pieces = [read(waves, part.mask, part.address, part.size) for part in locate(waves, size)]
+        read, parts = waves.machine.memory.read_scalar, locate(waves, size)
+        _watch(waves, inst, parts)
+        pieces = [read(waves, part.mask, part.address, part.size) for part in parts]
         data = np.concatenate(pieces)
         write(
             waves,

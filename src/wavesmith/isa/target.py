@@ -146,8 +146,8 @@ class Target:
             return self.max_waves - 1
         return self.max_waves
 
-    def waves_by_workgroup(self, workgroup_size: int, lds_bytes: int = 0) -> int:
-        """Waves per SIMD that LDS and barriers allow."""
+    def resident_groups(self, workgroup_size: int, lds_bytes: int = 0) -> int:
+        """The workgroups that wave slots, LDS and barriers allow on `simds` SIMDs."""
         group_waves = _divide_up(workgroup_size, self.wave_size)
         groups = self.max_waves * self.simds // group_waves
         if group_waves > 1:
@@ -155,7 +155,12 @@ class Target:
         if lds_bytes:
             allocated = _round_up(lds_bytes, self.lds_granule_bytes)
             groups = min(groups, self.lds_pool_bytes // allocated)
-        return max(1, _divide_up(groups * group_waves, self.simds))
+        return groups
+
+    def waves_by_workgroup(self, workgroup_size: int, lds_bytes: int = 0) -> int:
+        """Waves per SIMD that LDS and barriers allow."""
+        groups = self.resident_groups(workgroup_size, lds_bytes)
+        return max(1, _divide_up(groups * _divide_up(workgroup_size, self.wave_size), self.simds))
 
     def occupancy(
         self, total_vgprs: int, total_sgprs: int, lds_bytes: int, workgroup_size: int
