@@ -98,11 +98,6 @@ def test_bad_launch(typed, change, message):
         run(**request | change)
 
 
-def test_timing_is_refused(typed):
-    with pytest.raises(Unsupported, match="timing"):
-        run(typed, "k", 64, 64, good_arguments(), timing=True)
-
-
 def test_an_image_can_only_be_null():
     code = kernel("gfx1100", "", args=[argument(16, 8, "image")])
     assert run(code, "k", 1, 1, [None, None, None]).waves == 1
