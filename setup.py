@@ -12,8 +12,8 @@ from setuptools import setup
 from setuptools.command.build_ext import build_ext
 
 PACKAGE = Path("src/wavesmith")
-COMPILED = """ir isa reader combine lower flow uniformity memory select schedule regalloc finish
-    waits hazards pipeline assembler codeobject checker checker/allocation
+COMPILED = """ir isa reader combine lower optimize flow uniformity memory select schedule regalloc
+    finish waits hazards pipeline assembler codeobject checker checker/allocation
     model/resolve.py model/costs.py model/load.py model/shipped.py""".split()
 # These hold public classes and functions, which should behave as ordinary Python ones.
 INTERPRETED = """codeobject/reader.py checker/inputs.py checker/report.py checker/allow.py

@@ -177,6 +177,7 @@ class Function:
         self.is_kernel = is_kernel
         self.blocks: list[Block] = []
         self.id_count = 1
+        self.unoptimized = False  # see `optimize.module`
         self.matchers: dict[str, Matcher] = {}  # by stage, in place of the built-in ones
 
     def new_id(self) -> int:

@@ -60,6 +60,8 @@ def base_name(callee: str) -> str:
 
 
 def _is_type_suffix(word: str) -> bool:
+    if word in ("half", "bfloat", "float", "double"):  # tinygrad's spelling, which LLVM lets pass
+        return True
     if word.startswith("v"):
         word = word[1:].lstrip("0123456789")
     return word.lstrip("ifbp")[:1].isdigit() and word.rstrip("0123456789i") in ("", "f", "bf", "p")

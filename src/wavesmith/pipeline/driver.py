@@ -14,6 +14,7 @@ from wavesmith.ir.kernel import KernelFunction
 from wavesmith.isa.target import Target
 from wavesmith.lower.kernel import find_kernels, find_references, lower_kernel
 from wavesmith.lower.variables import device_variables
+from wavesmith.optimize.module import prepare_module
 from wavesmith.pipeline.module_target import choose_target, code_object_version
 from wavesmith.pipeline.options import Options
 from wavesmith.pipeline.passes import PASSES
@@ -110,10 +111,14 @@ def _compile_module(text: str, options: Options, slack: int, number: int) -> Pro
     if not kernels:
         raise InputError("there is no amdgpu_kernel function to compile")
     program = Program(choose_target(module, kernels, options.target), code_object_version(module))
+    prepare_module(module, kernels)
     for variable in module.globals.values():
         if number and not variable.exported:
             variable.symbol += f".{number}.private"
     used = {name for kernel in kernels for name in find_references(module, kernel)}
+    for keeper in ("llvm.used", "llvm.compiler.used"):
+        if keeper in module.globals:
+            used.update(module.globals[keeper].references)
     program.variables = device_variables(module, used)
     for kernel in kernels:
         program.kernels.append(_compile_kernel(module, kernel, program.target, options, slack))
@@ -165,6 +170,7 @@ def _compile_kernel(
     lane_vgprs = 0
     while True:
         kernel = lower_kernel(module, definition, target, options.fp_contract, options.matchers)
+        kernel.unoptimized = definition.unoptimized
         kernel.lane_vgprs = lane_vgprs
         if options.max_vgprs:
             kernel.vgpr_cap = min(options.max_vgprs, kernel.vgpr_cap or options.max_vgprs)

@@ -61,6 +61,13 @@ def _simplify(kernel: KernelFunction, target: Target) -> None:
         remove_dead_code(kernel)
 
 
+def _optimize(kernel: KernelFunction, target: Target) -> None:
+    if kernel.unoptimized:
+        from wavesmith.optimize.kernel import optimize  # most input has no use for it
+
+        optimize(kernel, target)
+
+
 def _structure(kernel: KernelFunction, target: Target) -> None:
     if len(kernel.blocks) > 1:
         speculate(kernel, target)
@@ -103,6 +110,7 @@ def _hazards(kernel: KernelFunction, target: Target) -> None:
 
 PASSES: Final = (
     Pass("simplify", _simplify, GENERIC),
+    Pass("optimize", _optimize, GENERIC),
     Pass("structure", _structure, GENERIC),
     Pass("uniformity", _uniformity, GENERIC),
     Pass("memory", _memory, GENERIC),

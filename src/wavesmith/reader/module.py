@@ -143,7 +143,9 @@ class _ModuleReader(StatementReader):
         while self.more(")"):
             function.parameters.append(self._parameter())
         function.attributes = self._function_attributes("{")
+        self.makes_flat_pointers = False
         self._body(function)
+        function.makes_flat_pointers = self.makes_flat_pointers
         self._check_references(function)
         function.value_count = len(self.locals)
         self.locals = {}

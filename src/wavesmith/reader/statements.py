@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.errors import Unsupported
-from wavesmith.ir.generic import PRIVATE_SPACE
+from wavesmith.ir.generic import FLAT_SPACE, PRIVATE_SPACE
 from wavesmith.reader import syntax, types
 from wavesmith.reader.syntax import BasicBlock, Statement, Value
 from wavesmith.reader.tokens import END, name_of, text_of
@@ -47,6 +47,7 @@ class StatementReader(ValueReader):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.labels: dict[str, BasicBlock] = {}
+        self.makes_flat_pointers = False  # in the function being read
 
     def statement(self, opcode: str) -> Statement:
         s = Statement(opcode, self.types.void, self.line)
@@ -56,6 +57,8 @@ class StatementReader(ValueReader):
             self._suffix(s)
         if s.type.unsupported:
             raise Unsupported(f"the type {s.type.unsupported} is not supported", s.line)
+        if opcode == "alloca" and s.type.space == FLAT_SPACE:
+            self.makes_flat_pointers = True
         return s
 
     def expression(self, opcode: str) -> Statement:
@@ -194,6 +197,8 @@ class StatementReader(ValueReader):
             return
         if s.opcode == "addrspacecast" and value.type.element.space == PRIVATE_SPACE:
             self.module.makes_private_flat = True
+        if s.opcode == "addrspacecast" and s.type.space == FLAT_SPACE:
+            self.makes_flat_pointers = True
         takes, gives, growth = CASTS[s.opcode]
         change = s.type.bits - value.type.bits
         if s.opcode == "bitcast":

@@ -78,6 +78,8 @@ class Definition:
         self.attributes: dict[str, str] = {}  # attached metadata too, under `!kind`
         self.blocks: list[BasicBlock] = []
         self.value_count = 0
+        self.unoptimized = False  # see `optimize.module`
+        self.makes_flat_pointers = False  # by an addrspacecast, or an alloca in address space 0
         self.references: dict[str, int] = {}  # the globals and functions it names, with a line
 
 

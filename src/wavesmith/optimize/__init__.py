@@ -1,0 +1,1 @@
+"""What LLVM's optimiser would have done, for IR that has not been through it."""

@@ -1,0 +1,77 @@
+"""Unroll short counted loops of one block.
+
+A trip that makes one load waits out the whole latency of memory. Several trips in one block can
+share the wait, and their neighbouring loads merge. Only a factor that divides the count is used,
+so there is no remainder. The old instructions stay as the last copy, which keeps every use after
+the loop right.
+
+Requires: `flow.normalize`. Ensures: SSA form; the graph must be tidied and normalized again.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavesmith.combine.builder import Builder
+from wavesmith.ir import generic as g
+from wavesmith.ir.core import Block, Function, Inst, define
+from wavesmith.ir.operands import Source
+from wavesmith.isa.target import Target
+from wavesmith.optimize.cloning import clone, replaced
+from wavesmith.optimize.counters import find_counter, loops_of
+
+_MAX_SIZE: Final = 256  # generic instructions, afterwards
+_MAX_LOADED_DWORDS: Final = 32  # which all want a register at once
+_FREE: Final = (g.PACK, g.LO, g.HI, g.LO16, g.WIDEN, g.FNEG, g.FABS)
+
+
+def unroll_loops(function: Function, target: Target) -> bool:
+    """Says whether there were any."""
+    b = Builder(function, target)
+    changed = False
+    for loop in loops_of(function):
+        block = loop.header
+        counter = find_counter(loop)
+        if counter is None or loop.latch.preds[0] is not block or len(loop.latch.insts) > 1:
+            continue
+        factor = _choose_factor(block.insts, counter.trips)
+        if factor > 1 or counter.trips == 1:
+            _repeat(b, block, factor)
+            if factor == counter.trips:
+                block.insts[-1].srcs = [b.const(0, 1)]
+            changed = True
+    return changed
+
+
+def _can_copy(inst: Inst) -> bool:
+    """Not inline assembly, whose labels would be defined twice."""
+    return inst.op.index >= 0 and not inst.defs
+
+
+def _choose_factor(insts: list[Inst], trips: int) -> int:
+    if not all(_can_copy(inst) for inst in insts):
+        return 1
+    size = len([inst for inst in insts if inst.op not in _FREE])
+    loaded = sum([len(inst.results) for inst in insts if inst.op is g.LOAD])
+    most = min(trips, _MAX_SIZE // size, _MAX_LOADED_DWORDS // max(loaded, 1))
+    return max([factor for factor in range(2, most + 1) if trips % factor == 0], default=1)
+
+
+def _repeat(b: Builder, block: Block, factor: int) -> None:
+    phis, insts = block.phis, block.insts
+    block.phis, block.insts = [], []
+    copies: dict[Source, Source] = {}
+    for phi in phis:
+        old = phi.results[0]
+        new = copies[old] = b.function.new_temp(old.width)
+        new.block = block
+        new.zeros = old.zeros
+        block.phis.append(define(g.PHI, new, list(phi.srcs), phi.line))
+    b.enter(block)
+    for _ in range(factor - 1):
+        clone(b, insts[:-1], copies)
+        copies = {phi.results[0]: replaced(b, phi.srcs[1], copies) for phi in phis}
+    b.close(block)
+    for phi in phis:
+        phi.results[0].forward = copies[phi.results[0]]
+    block.insts += insts
