@@ -7,7 +7,8 @@ from collections.abc import Callable, Iterable, Mapping
 
 from wavesmith.codeobject.reader import CodeObject
 from wavesmith.errors import Error, InputError
-from wavesmith.files import read_bytes, read_text
+from wavesmith.files import read_bytes
+from wavesmith.frontends.sources import read_source
 from wavesmith.pipeline.driver import compile_texts
 from wavesmith.pipeline.options import Options, checked_cap
 
@@ -25,9 +26,13 @@ def compile(
     rule_stats: dict[str, int] | None = None,
     show: Callable[[str], object] | None = None,
     include_dirs: Iterable[str | os.PathLike[str]] = (),
-    defines: Mapping[str, int] | None = None,
+    defines: Mapping[str, int | str] | None = None,
+    clang_options: Iterable[str] = (),
 ) -> CodeObject:
     """Compile LLVM IR or assembly. A str is the text itself, and a Path names a file.
+
+    A file may also be bitcode, OpenCL C or HIP; `defines`, `include_dirs` and `clang_options` then
+    go to clang.
 
     `target` defaults to the one that the input names. `fp_contract` lets every product fuse with
     the sum that follows it. `validate` checks the code after each pass. `show` takes remarks, and
@@ -43,7 +48,13 @@ def compile(
     options.print_after = [print_after] if isinstance(print_after, str) else list(print_after)
     options.show = show or (print if options.print_after else _ignore)
     options.include_dirs = [os.fspath(folder) for folder in include_dirs]
-    options.defines = dict(defines or {})
+    for name, value in (defines or {}).items():
+        options.macros.append(f"{name}={value if isinstance(value, str) else int(value)}")
+        if not isinstance(value, str):
+            options.defines[name] = int(value)
+    options.clang_options = (
+        clang_options.split() if isinstance(clang_options, str) else list(clang_options)
+    )
     if model is not None:
         from wavesmith.model.reader import read_description
 
@@ -55,13 +66,13 @@ def compile(
         paths = [rules] if isinstance(rules, (str, os.PathLike)) else rules
         options.matchers = load_matchers([os.fspath(path) for path in paths], rule_stats)
     if isinstance(source, str):
-        if "\n" not in source and source.endswith((".ll", ".s")):
+        if "\n" not in source and source.endswith((".ll", ".s", ".bc", ".cl", ".hip")):
             raise InputError(f"a str is compiled as text; to name a file, pass Path({source!r})")
         return compile_texts([source.removeprefix("\ufeff")], [""], options)
     if not isinstance(source, os.PathLike):
         raise InputError(f"the source is a str or a Path, not {type(source).__name__}")
-    path = os.fspath(source)
-    return compile_texts([read_text(path)], [path], options)
+    text, name = read_source(os.fspath(source), options)
+    return compile_texts([text], [name], options)
 
 
 def load(source: bytes | os.PathLike[str]) -> CodeObject:

@@ -7,6 +7,8 @@ import sys
 
 from wavesmith.errors import InputError
 
+BITCODE_MAGIC = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")  # plain, and in a wrapper
+
 
 def read_bytes(path: str) -> bytes:
     if path == "-":
@@ -20,7 +22,7 @@ def read_bytes(path: str) -> bytes:
 
 def read_text(path: str) -> str:
     data = read_bytes(path)
-    if data.startswith((b"BC\xc0\xde", b"\xde\xc0\x17\x0b")):
+    if data.startswith(BITCODE_MAGIC):
         raise InputError("this is LLVM bitcode; turn it into text with llvm-dis", 0, path)
     return decode_text(data, path)
 

@@ -7,7 +7,7 @@ import argparse
 
 def add_assembly_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("-I", dest="include_dirs", action="append", default=[], metavar="DIR", help="for .include")
+    add("-I", dest="include_dirs", action="append", default=[], metavar="DIR", help="for includes")
     add("--defsym", action="append", default=[], type=_definition, metavar="NAME=VALUE")
 
 

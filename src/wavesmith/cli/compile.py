@@ -10,7 +10,8 @@ import sys
 from wavesmith.cli.assembly_options import add_assembly_options
 from wavesmith.codeobject.reader import CodeObject
 from wavesmith.errors import Error, InputError, Unsupported
-from wavesmith.files import read_text, write_bytes
+from wavesmith.files import write_bytes
+from wavesmith.frontends.sources import read_source
 from wavesmith.pipeline.driver import compile_texts
 from wavesmith.pipeline.options import Options, checked_cap
 
@@ -19,7 +20,7 @@ Job = tuple[list[str], str, argparse.Namespace]  # the inputs of one output
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("files", nargs="+", metavar="FILE", help="LLVM IR or assembly; - is standard input")
+    add("files", nargs="+", metavar="FILE", help=".ll, .bc, .cl, .hip or .s; - is standard input")
     add("-o", "--output", metavar="OUT", help="a file, a folder, or - for standard output")
     add("-S", dest="filetype", action="store_const", const="asm", help="write assembly")
     add("-j", "--jobs", type=int, default=1, metavar="N", help="outputs to compile at once")
@@ -36,6 +37,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("-filetype", "--filetype", choices=("asm", "obj"), help="as for llc")
     add("-mtriple", "--mtriple", default="amdgcn", metavar="TRIPLE", help="as for llc")
     add("-O", choices=("0", "1", "2", "3"), help="as for llc; there is only one level")
+    add("-D", dest="macros", action="append", default=[], metavar="NAME[=VALUE]", help="for clang")
+    add("--clang-option", action="append", default=[], metavar="ARG", help="passed on as it is")
     add_assembly_options(parser)
 
 
@@ -110,14 +113,16 @@ def _compile(job: Job) -> str:
     options.show = _show
     options.include_dirs = args.include_dirs
     options.defines = dict(args.defsym)
+    options.macros = args.macros
+    options.clang_options = args.clang_option
     fired: dict[str, int] = {}
     try:
         if args.rules or args.rule_stats:
             from wavesmith.rules.custom import format_counts, load_matchers
 
             options.matchers = load_matchers(args.rules, fired if args.rule_stats else None)
-        names = ["<stdin>" if file == "-" else file for file in files]
-        code = compile_texts([read_text(file) for file in files], names, options)
+        texts, names = zip(*[read_source(file, options) for file in files], strict=True)
+        code = compile_texts(list(texts), list(names), options)
         write_bytes(output, code.assembly.encode() if args.filetype == "asm" else bytes(code))
         if args.stats:
             _print_stats(code, output, args)

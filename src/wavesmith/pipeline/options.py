@@ -23,9 +23,10 @@ class Options:
         self.watch: Callable[[str, KernelFunction], object] | None = None  # after each pass
         self.matchers: dict[str, Matcher] = {}  # from `rules.custom`
         self.model_path = ""  # a scheduling model; the shipped one, if empty
-        # For assembly.
-        self.include_dirs: list[str] = []
-        self.defines: dict[str, int] = {}
+        self.include_dirs: list[str] = []  # for assembly and for clang
+        self.defines: dict[str, int] = {}  # for assembly
+        self.macros: list[str] = []  # for clang, as NAME or NAME=VALUE
+        self.clang_options: list[str] = []
 
 
 def checked_cap(max_vgprs: object) -> int:
