@@ -129,7 +129,14 @@ def _cover(kernel: KernelFunction, group: _Group) -> list[Inst]:
     while position < len(offsets):
         start = offsets[position]
         if group.is_scalar:
-            dwords = _scalar_dwords(kernel, group, offsets[position : position + 16])
+            # An even register for each even dword of the arguments, as a pointer among them needs.
+            if (
+                start % 8 == 4
+                and start + 8 in group.values
+                and is_launch_pointer(group.first.srcs[0])
+            ):
+                start -= 4
+            dwords = _scalar_dwords(kernel, group, start, offsets[position : position + 16])
         else:
             dwords = _vector_dwords(group, start)
         spans.append((start, dwords))
@@ -145,9 +152,8 @@ def _cover(kernel: KernelFunction, group: _Group) -> list[Inst]:
     return insts
 
 
-def _scalar_dwords(kernel: KernelFunction, group: _Group, offsets: list[int]) -> int:
+def _scalar_dwords(kernel: KernelFunction, group: _Group, start: int, offsets: list[int]) -> int:
     """The largest load that is over half used, and stays among bytes known to be there."""
-    start = offsets[0]
     end = max(group.aligns) + 4
     address = group.first.srcs[0]
     if is_launch_pointer(address) and isinstance(address, Temp):

@@ -100,9 +100,9 @@ class _Assigner:
             value.reg = borders.find(exits[0], value)
             planned = registers.planned_for(value)
             stays = planned != value.reg and not is_header
-            if stays and all([borders.find(other, value) == value.reg for other in exits]):
-                rest.append(value)
-            elif not self._try_put(value, planned):
+            for other in exits:
+                stays = stays and borders.find(other, value) == value.reg
+            if stays or not self._try_put(value, planned):
                 rest.append(value)
         end = registers.groups.ranges.starts[block.index + 1]
         if is_header and block.loop is not None:

@@ -25,14 +25,16 @@ from wavesmith.isa.target import Target
 # A copy is used again only this many instructions later; after that a new one is cheaper than
 # the register that the old one holds.
 _REUSE_DISTANCE: Final = (2000, 100, 100)  # by bank
+_REUSE_ACROSS_BLOCKS: Final = 100
 _HOISTED_PER_LOOP: Final = (40, 8, 0)
 _IDENTITY_BITS: Final = 34
 
 
 class _Copy:
-    def __init__(self, operand: Temp, position: int) -> None:
+    def __init__(self, operand: Temp, position: int, is_lasting: bool) -> None:
         self.operand = operand
         self.position = position
+        self.is_lasting = is_lasting  # it does not depend on which lanes are active
 
 
 class Dwords:
@@ -45,12 +47,22 @@ class Dwords:
         self.line = 0
         self.glued = 0  # how many of the last instructions the next one is glued to
         self._copies: dict[int, _Copy] = {}
+        self._copies_of: dict[Block, dict[int, _Copy]] = {}  # at the end of each
+        self._start = 0  # how many instructions the earlier blocks have
         self._hoisted: dict[Block, list[dict[int, Temp]]] = {}
 
     def enter(self, block: Block) -> None:
+        """The first time, the recent copies of its dominator serve it too."""
+        self._start += len(self.insts)
         self.block = block
         self.insts = []
         self._copies = {}
+        above = block.idom
+        if block not in self._copies_of and above is not None and above.loop is block.loop:
+            for key, known in self._copies_of.get(above, {}).items():
+                if known.is_lasting and self._start - known.position < _REUSE_ACROSS_BLOCKS:
+                    self._copies[key] = known
+        self._copies_of.setdefault(block, self._copies)
 
     def flatten(self, source: Source) -> list[Source]:
         """The dwords of a value: Temps of one dword, and constants."""
@@ -80,7 +92,8 @@ class Dwords:
         parts = [dword for dword in dwords if isinstance(dword, Temp) and dword.bank == bank]
         if len(parts) == len(dwords):
             return self.function.join(parts)
-        if len(dwords) == 2 and parts:  # so that one zero can serve many extensions
+        # So that one zero can serve many extensions, and one constant many descriptors.
+        if parts and (len(dwords) == 2 or bank == SCALAR):
             return self.function.join([self.in_bank([dword], bank) for dword in dwords])
         if all(isinstance(dword, Undef) for dword in dwords):
             return self._gather(dwords, bank, self.insts)
@@ -88,13 +101,15 @@ class Dwords:
         for dword in dwords:
             key = key << _IDENTITY_BITS | _identity(dword)
         known = self._copies.get(key)
-        if known is not None and len(self.insts) - known.position < _REUSE_DISTANCE[bank]:
-            known.position = len(self.insts)
+        position = self._start + len(self.insts)
+        if known is not None and position - known.position < _REUSE_DISTANCE[bank]:
+            known.position = position
             return known.operand
         operand = self._from_preheader(dwords, bank, key)
         if operand is None:
             operand = self._gather(dwords, bank, self.insts)
-            self._copies[key] = _Copy(operand, len(self.insts))
+            is_lasting = bank == VECTOR or not any(isinstance(dword, Temp) for dword in dwords)
+            self._copies[key] = _Copy(operand, position, is_lasting)
         return operand
 
     def _gather(self, dwords: list[Source], bank: int, insts: list[Inst]) -> Temp:
@@ -122,8 +137,9 @@ class Dwords:
             self._hoisted[preheader] = [{}, {}, {}]
         hoisted = self._hoisted[preheader][bank]
         if key not in hoisted and len(hoisted) < _HOISTED_PER_LOOP[bank]:
+            known = self._copies_of[preheader].get(key)
             jump = preheader.insts.pop()
-            hoisted[key] = self._gather(dwords, bank, preheader.insts)
+            hoisted[key] = known.operand if known else self._gather(dwords, bank, preheader.insts)
             preheader.insts.append(jump)
         return hoisted.get(key)
 

@@ -1782,6 +1782,18 @@ def _add(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | 
                             if isinstance(x11, Imm) and x11.bits < 31 and not r.is_scalar(x100):
                                 # add_scaled_signed
                                 return b.machine("v_mad_i64_i32", [x100, b.const(1 << x11.bits, 32), x0])
+        if i0.op is g.PACK:
+            x00 = i0.srcs[0]
+            x01 = i0.srcs[1]
+            if isinstance(x01, Imm) and x01.bits == 0 and b.has("v_lshl_add_u64") and not (isinstance(x1, Imm)):
+                # add_extended
+                return b.machine("v_mad_u64_u32", [x00, b.const(1, 32), x1])
+        if i1.op is g.PACK:
+            x10 = i1.srcs[0]
+            x11 = i1.srcs[1]
+            if isinstance(x11, Imm) and x11.bits == 0 and b.has("v_lshl_add_u64") and not (isinstance(x0, Imm)):
+                # add_extended
+                return b.machine("v_mad_u64_u32", [x10, b.const(1, 32), x0])
     if width == 64 and b.vector:
         if i0.op is g.SHL:
             x00 = i0.srcs[0]

@@ -20,6 +20,7 @@ from wavesmith.isa.target import Target
 from wavesmith.isa.validate import constant_bus_limit
 from wavesmith.select.dwords import Dwords
 from wavesmith.select.literals import use_short_literal
+from wavesmith.select.pairs import HALVES, split_scattered_pairs
 
 _PAIRS_OF_HALVES: Final = ("v2f16", "v2bf16", "v2b16")
 _UNLIMITED: Final = 1 << 10
@@ -32,6 +33,8 @@ def legalize_operands(function: Function, target: Target) -> None:
     for block in function.blocks:
         for phi in block.phis:
             legalizer.legalize_phi(block, phi)
+    if legalizer.has_pairs:
+        split_scattered_pairs(function, target)
 
 
 class _Legalizer(Dwords):
@@ -40,6 +43,7 @@ class _Legalizer(Dwords):
         self.bus: list[int] = []  # the scalar values that this instruction reads so far
         self.bus_limit = 0
         self.literal = -1
+        self.has_pairs = False
 
     def legalize_block(self, block: Block) -> None:
         self.enter(block)
@@ -129,6 +133,7 @@ class _Legalizer(Dwords):
             self._pass_lane_in_m0(inst, values)
         if op.flags & PACKED:
             _read_pairs_in_place(inst, values)
+            self.has_pairs = self.has_pairs or op.name in HALVES
         self.bus.clear()
         self.literal = -1
         self.bus_limit = _UNLIMITED

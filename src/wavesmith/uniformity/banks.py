@@ -15,6 +15,7 @@ from wavesmith.ir.core import SCALAR, VECTOR, Function, Inst, Temp
 from wavesmith.isa.target import Target
 from wavesmith.uniformity.divergence import is_always_uniform
 from wavesmith.uniformity.first_lane import move_to_scalar_unit
+from wavesmith.uniformity.last_step import finish_on_vector_unit
 from wavesmith.uniformity.spread import Spread
 
 
@@ -30,6 +31,7 @@ def assign_banks(function: Function, target: Target) -> None:
                     capable.append(inst)
     stranded = [inst for inst in capable if inst.results[0].bank == VECTOR]
     move_to_scalar_unit(function, target, stranded)
+    finish_on_vector_unit(function, target)
 
 
 def _is_vector_only(inst: Inst) -> bool:
