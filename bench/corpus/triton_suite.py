@@ -87,6 +87,16 @@ def _source(case: Case, large_tensors: bool) -> ASTSource:
     return ASTSource(case.kernel, signature, case.constants, attributes)
 
 
+def all_cases() -> Iterator[Case]:
+    yield from (*_plain_cases(), *_matmul_cases(), *_attention_cases())
+
+
+def compile_case(case: Case, target: str, large_tensors: bool = False):
+    gpu = GPUTarget("hip", target, 64 if target.startswith("gfx9") else 32)
+    options = case.options | {"enable_fp_fusion": True}
+    return triton.compile(_source(case, large_tensors), gpu, options)
+
+
 def _write(case: Case, compiled, seconds: dict[str, float], folder: Path) -> None:
     metadata = compiled.metadata
     facts = {
@@ -112,12 +122,9 @@ def build_triton(target: str, folder: Path, *, large_tensors: bool, line_info: b
         seconds["frontend"] = times.ir_initialization / 1e6
         seconds.update((stage, micros / 1e6) for stage, micros in times.lowering_stages)
 
-    gpu = GPUTarget("hip", target, 64 if target.startswith("gfx9") else 32)
     with tempfile.TemporaryDirectory() as cache:
         triton.knobs.cache.dir = cache
         triton.knobs.compilation.listener = record
         triton.knobs.compilation.disable_line_info = not line_info
-        for case in (*_plain_cases(), *_matmul_cases(), *_attention_cases()):
-            options = case.options | {"enable_fp_fusion": True}
-            compiled = triton.compile(_source(case, large_tensors), gpu, options)
-            _write(case, compiled, seconds, folder)
+        for case in all_cases():
+            _write(case, compile_case(case, target, large_tensors), seconds, folder)

@@ -1,0 +1,1 @@
+"""Triton kernels that the corpus lacks, from the liger-kernel package."""
