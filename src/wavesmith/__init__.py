@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from wavesmith.codeobject.reader import CodeObject
     from wavesmith.emulator.launch import Local, run
     from wavesmith.repair.driver import fix
+    from wavesmith.report.explain import explain
 
 __all__ = [
     "CodeObject",
@@ -20,6 +21,7 @@ __all__ = [
     "Unsupported",
     "check",
     "compile",
+    "explain",
     "fix",
     "load",
     "run",
@@ -31,6 +33,7 @@ _HOMES = {
     "Local": "emulator.launch",
     "check": "checker.inputs",
     "compile": "api",
+    "explain": "report.explain",
     "fix": "repair.driver",
     "load": "api",
     "run": "emulator.launch",

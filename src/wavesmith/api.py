@@ -9,6 +9,7 @@ from wavesmith.codeobject.reader import CodeObject
 from wavesmith.errors import Error, InputError
 from wavesmith.files import read_bytes
 from wavesmith.frontends.sources import read_source
+from wavesmith.ir.kernel import KernelFunction
 from wavesmith.pipeline.driver import compile_texts
 from wavesmith.pipeline.options import Options, checked_cap
 
@@ -25,6 +26,7 @@ def compile(
     model: str | os.PathLike[str] | None = None,
     rule_stats: dict[str, int] | None = None,
     show: Callable[[str], object] | None = None,
+    watch: Callable[[str, KernelFunction], object] | None = None,
     include_dirs: Iterable[str | os.PathLike[str]] = (),
     defines: Mapping[str, int | str] | None = None,
     clang_options: Iterable[str] = (),
@@ -38,23 +40,16 @@ def compile(
     the sum that follows it. `validate` checks the code after each pass. `show` takes remarks, and
     the listings that `print_after` asks for. `rules` names `.rules` files to use too, and
     `rule_stats` gains a count of the firings of each rule. `model` names a scheduling model.
-    `max_vgprs` caps the VGPRs and AGPRs of each kernel together.
+    `max_vgprs` caps the VGPRs and AGPRs of each kernel together. `watch` is called with the name
+    of each pass, and the kernel as that pass leaves it.
     """
-    options = Options()
-    options.target = target or ""
+    options = input_options(target, include_dirs, defines, clang_options)
     options.fp_contract = bool(fp_contract)
     options.max_vgprs = checked_cap(max_vgprs)
     options.validate = bool(validate)
     options.print_after = [print_after] if isinstance(print_after, str) else list(print_after)
     options.show = show or (print if options.print_after else _ignore)
-    options.include_dirs = [os.fspath(folder) for folder in include_dirs]
-    for name, value in (defines or {}).items():
-        options.macros.append(f"{name}={value if isinstance(value, str) else int(value)}")
-        if not isinstance(value, str):
-            options.defines[name] = int(value)
-    options.clang_options = (
-        clang_options.split() if isinstance(clang_options, str) else list(clang_options)
-    )
+    options.watch = watch
     if model is not None:
         from wavesmith.model.reader import read_description
 
@@ -73,6 +68,26 @@ def compile(
         raise InputError(f"the source is a str or a Path, not {type(source).__name__}")
     text, name = read_source(os.fspath(source), options)
     return compile_texts([text], [name], options)
+
+
+def input_options(
+    target: str | None = None,
+    include_dirs: Iterable[str | os.PathLike[str]] = (),
+    defines: Mapping[str, int | str] | None = None,
+    clang_options: Iterable[str] = (),
+) -> Options:
+    """The arguments of `compile` that say how to read its input."""
+    options = Options()
+    options.target = target or ""
+    options.include_dirs = [os.fspath(folder) for folder in include_dirs]
+    for name, value in (defines or {}).items():
+        options.macros.append(f"{name}={value if isinstance(value, str) else int(value)}")
+        if not isinstance(value, str):
+            options.defines[name] = int(value)
+    options.clang_options = (
+        clang_options.split() if isinstance(clang_options, str) else list(clang_options)
+    )
+    return options
 
 
 def load(source: bytes | os.PathLike[str]) -> CodeObject:

@@ -18,6 +18,7 @@ COMMANDS = {
     "run": "run a kernel on the CPU",
     "check": "find missing waits and hazards",
     "fix": "add missing waits and nops",
+    "explain": "write a page that says what limits a kernel",
     "uniformity": "show which values of LLVM IR may differ between lanes",
     "rules": "check or prove rewrite rules",
     "model": "check or show a scheduling model",

@@ -10,8 +10,12 @@ _CLANG_LANGUAGES = ("cl", "hip")  # by suffix, which is also clang's name for ea
 
 def read_source(path: str, options: Options) -> tuple[str, str]:
     """The text, and its name for messages, whose line numbers count in that text."""
+    return source_text(read_bytes(path), path, options)
+
+
+def source_text(data: bytes, path: str, options: Options) -> tuple[str, str]:
+    """The same, of a file that has been read."""
     name = "<stdin>" if path == "-" else path
-    data = read_bytes(path)
     suffix = path.lower().rpartition(".")[2]
     if suffix == "bc" or data.startswith(BITCODE_MAGIC):
         from wavesmith.frontends.bitcode import bitcode_to_text

@@ -35,7 +35,7 @@ _SLACKS: Final = (4, 16, 64)  # see `codeobject.branches`
 def compile_texts(texts: list[str], files: list[str], options: Options) -> CodeObject:
     """One code object with the kernels of them all. `files` are their names, for messages."""
     for text, file in zip(texts, files, strict=True):
-        if not _is_ir(text, file):
+        if not is_ir(text, file):
             if len(texts) > 1:
                 raise Unsupported("assembly cannot share a code object with other files", 0, file)
             return _assemble(text, options, file)
@@ -53,7 +53,7 @@ def compile_texts(texts: list[str], files: list[str], options: Options) -> CodeO
             gc.enable()
 
 
-def _is_ir(text: str, file: str) -> bool:
+def is_ir(text: str, file: str) -> bool:
     """By the file's suffix, or else by its first line that is not a comment."""
     suffix = file.lower().rpartition(".")[2]
     if suffix in ("ll", "s", "asm"):

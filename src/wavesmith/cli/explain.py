@@ -1,0 +1,68 @@
+"""`wavesmith explain`: one HTML page that says what limits a kernel."""
+
+from __future__ import annotations
+
+import argparse
+import os
+from pathlib import Path
+
+from wavesmith.cli.assembly_options import add_assembly_options
+from wavesmith.errors import InputError, printable
+from wavesmith.files import write_bytes
+from wavesmith.report.explain import explain
+
+_MOST_HEADLINES = 20
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="a code object, or any input of compile")
+    add("-o", "--output", metavar="OUT", help="default: FILE with .html, or print the JSON")
+    add("--format", choices=("html", "json"), default="html")
+    add("--target", default="", help="default: the one that the file names")
+    add("-k", "--kernel", metavar="NAME", help="only this kernel, and what it calls")
+    add("--against", type=Path, metavar="OTHER", help="other code for the kernels, such as llc's")
+    add("--run", action="append", default=[], metavar="FILE", help="the JSON of run --timing")
+    add("--dynamic-lds", type=int, default=0, metavar="BYTES", help="that the launch adds")
+    add("--source-dir", action="append", default=[], metavar="DIR", help="more source files")
+    add("--no-passes", action="store_true", help="leave out the code after each pass")
+    add("--fp-contract", action="store_true", help="as for compile")
+    add("--max-vgprs", type=int, metavar="N", help="as for compile")
+    add("--model", metavar="FILE", help="as for compile")
+    add("-D", dest="macros", action="append", default=[], metavar="NAME[=VALUE]", help="for clang")
+    add("--clang-option", action="append", default=[], metavar="ARG", help="as for compile")
+    add_assembly_options(parser)
+
+
+def execute(args: argparse.Namespace) -> int:
+    output = args.output
+    if output is None:
+        prints = args.format == "json" or args.file == "-"
+        output = "-" if prints else os.path.splitext(args.file)[0] + ".html"
+    inputs = [args.file, args.against, args.model, *args.run]
+    if output != "-" and os.path.realpath(output) in map(os.path.realpath, filter(None, inputs)):
+        raise InputError("this output would overwrite an input", 0, output)
+    report = explain(
+        Path(args.file),
+        args.target,
+        against=args.against,
+        run=args.run,
+        kernel=args.kernel,
+        dynamic_lds=args.dynamic_lds,
+        passes=not args.no_passes,
+        source_dirs=args.source_dir,
+        fp_contract=args.fp_contract,
+        max_vgprs=args.max_vgprs,
+        model=args.model,
+        include_dirs=args.include_dirs,
+        defines=dict(args.defsym),
+        clang_options=[f"-D{macro}" for macro in args.macros] + args.clang_option,
+    )
+    if args.format == "json":
+        write_bytes(output, report.to_json().encode() + b"\n")
+    else:
+        report.save(output)
+    if output != "-":
+        for line in [*report.headlines()[:_MOST_HEADLINES], f"wrote {output}"]:
+            print(printable(line))
+    return 0
