@@ -367,11 +367,12 @@ def test_delays():
     assert additions(insert_delays, chain, "gfx1100") == {
         2: "s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)"
     }
-    assert additions(insert_delays, f"{MOV}; {USE}", "gfx1100") == {}
-    eager = additions(partial(insert_delays, least_saving=4), f"{MOV}; {USE}", "gfx1100")
-    assert eager == {2: "s_delay_alu instid0(VALU_DEP_1)"}
+    assert additions(partial(insert_delays, least_saving=5), f"{MOV}; {USE}", "gfx1100") == {}
+    assert additions(insert_delays, f"{MOV}; {USE}", "gfx1100") == {
+        2: "s_delay_alu instid0(VALU_DEP_1)"
+    }
     assert additions(insert_delays, f"{RCP}; {OTHER}; {USE}", "gfx1201") == {
         3: "s_delay_alu instid0(TRANS32_DEP_1)"
     }
-    assert additions(insert_delays, f"{RCP}; s_waitcnt vmcnt(0); {USE}", "gfx1100") == {}
+    assert additions(insert_delays, f"{RCP}; s_barrier; {USE}", "gfx1100") == {}
     assert additions(insert_delays, chain, "gfx942") == {}

@@ -1,8 +1,8 @@
-"""Tell RDNA of the VALU stalls that are certain, so that another wave can use the time.
+"""Tell RDNA of the VALU stalls to expect, so that another wave can use the time.
 
-s_delay_alu changes speed only (RDNA3 §5.7, RDNA4 §5.8), and is an instruction to fetch like any
-other. So we name a dependency only if its producer is in the same block and the stall is a long
-one, put two in one instruction where they are near enough, and leave out those that save little.
+Without s_delay_alu, an instruction whose operands are late holds the ALU against every wave
+(RDNA3 §5.7, RDNA4 §5.8). It changes speed only, and is an instruction to fetch like any other. So
+we put two dependencies in one where they are near enough, and leave out those that save little.
 
 Requires: finished code. Runs after `hazards.resolve`, and undoes nothing of it.
 """
@@ -19,11 +19,8 @@ from wavesmith.ir.operands import EXEC, REGISTERS, Imm, Use
 from wavesmith.isa.fields import DELAY_ALU, DELAY_IDS, DELAY_SKIPS
 from wavesmith.isa.table import opcodes
 from wavesmith.isa.target import Target
-
-# Cycles from issue to result, from LLVM's SISchedule.td.
-_VALU_CYCLES: Final = 5
-_TRANS_CYCLES: Final = 10
-_LEAST_STALL: Final = _VALU_CYCLES - 1  # that of using a result at once
+from wavesmith.model.costs import Cost, Model
+from wavesmith.model.load import load_model
 
 # How far back a dependency can be named.
 _VALUS_BACK: Final = 4
@@ -32,12 +29,14 @@ _FIRST_VALU_ID: Final = DELAY_IDS.index("VALU_DEP_1")
 _FIRST_TRANS_ID: Final = DELAY_IDS.index("TRANS32_DEP_1")
 
 
-def insert_delays(function: Function, target: Target, least_saving: int = 8) -> None:
+def insert_delays(
+    function: Function, target: Target, least_saving: int = 2, model_path: str = ""
+) -> None:
     """Add each s_delay_alu whose stalls come to `least_saving` simulated cycles or more."""
     if not target.has("delay_alu"):
         return
     delay = opcodes(target)["s_delay_alu"]
-    pipeline = _Pipeline()
+    pipeline = _Pipeline(load_model(target, model_path))
     for block in function.blocks:
         if not any(inst.op is delay for inst in block.insts):  # else the author has seen to it
             stalls = _find_stalls(block.insts, pipeline)
@@ -52,79 +51,87 @@ class _Stall:
         self.dependency = dependency  # as a value of instid
 
 
+class _Result:
+    def __init__(self, cost: Cost, issued: int, number: int) -> None:
+        self.cost = cost
+        self.issued = issued
+        self.ready = issued + cost.latency
+        self.number = number  # among the VALUs; negative, among the transcendentals
+
+
 class _Pipeline:
     """When each register's VALU result arrives, if every instruction issues as soon as it can."""
 
-    def __init__(self) -> None:
+    def __init__(self, model: Model) -> None:
+        self.model = model
         self.cycle = 0
         self.valus = 0
         self.trans = 0
-        self.ready = [0] * REGISTERS
-        self.producer = [0] * REGISTERS  # its number among the VALUs; negative, among the others
+        self.drained = 0  # when the last result arrives
+        self.results = [_Result(Cost(), 0, 0)] * REGISTERS
 
-    def settle(self) -> None:
-        self.cycle += _TRANS_CYCLES
-
-    def last_to_arrive(self, inst: Inst) -> int:
-        """The register that an instruction has to wait for longest, or -1."""
-        last, latest = -1, self.cycle
-        for source in inst.srcs:
+    def stall(self, inst: Inst, cost: Cost, position: int) -> _Stall | None:
+        """Wait for an instruction's last operand. Gives that stall, if it can be named."""
+        last: _Result | None = None
+        latest = self.cycle
+        for index, source in enumerate(inst.srcs):
             if isinstance(source, Use):
                 for reg in range(source.reg, source.reg + source.size):
-                    if self.ready[reg] > latest:
-                        last, latest = reg, self.ready[reg]
-        return last
+                    result = self.results[reg]
+                    if result.ready > latest:
+                        latency = self.model.latency_between(result.cost, 0, cost, index)
+                        if result.issued + latency > latest:
+                            last, latest = result, result.issued + latency
+        if last is None:
+            return None
+        cycles, self.cycle = latest - self.cycle, latest
+        if last.number < 0:
+            back, first_id, reach = self.trans + last.number, _FIRST_TRANS_ID, _TRANS_BACK
+        else:
+            back, first_id, reach = self.valus - last.number, _FIRST_VALU_ID, _VALUS_BACK
+        return _Stall(position, cycles, first_id + back) if back < reach else None
 
-    def dependency(self, reg: int) -> int:
-        """The value of instid that names a register's producer, or 0."""
-        producer = self.producer[reg]
-        if producer < 0:
-            back = self.trans + producer
-            return _FIRST_TRANS_ID + back if back < _TRANS_BACK else 0
-        back = self.valus - producer
-        return _FIRST_VALU_ID + back if back < _VALUS_BACK else 0
-
-    def issue(self, inst: Inst) -> None:
+    def issue(self, inst: Inst, cost: Cost) -> None:
         if inst.op.flags & flags.TRANS:
             self.trans += 1
-            producer, ready = -self.trans, self.cycle + _TRANS_CYCLES
+            result = _Result(cost, self.cycle, -self.trans)
+            self.cycle += cost.issue
         else:
             self.valus += 1
-            producer, ready = self.valus, self.cycle + _VALU_CYCLES
+            result = _Result(cost, self.cycle, self.valus)
+            self.cycle += cost.occupancy
+        self.drained = max(self.drained, result.ready)
         for written in inst.defs:
-            for reg in range(written.reg, written.reg + written.size):
-                if not EXEC - 1 <= reg <= EXEC + 1:
-                    self.producer[reg] = producer
-                    self.ready[reg] = ready
+            if not EXEC - 1 <= written.reg <= EXEC + 1:
+                for reg in range(written.reg, written.reg + written.size):
+                    self.results[reg] = result
 
 
 def _find_stalls(insts: list[Inst], pipeline: _Pipeline) -> list[_Stall]:
-    """Those that are long enough to name, outside clauses."""
-    pipeline.settle()
+    """Those outside clauses. The pipeline is as the block before left it."""
     stalls: list[_Stall] = []
     clause_end = 0
     for position, inst in enumerate(insts):
         if inst.op.flags & flags.VALU:
-            reg = pipeline.last_to_arrive(inst)
-            if reg >= 0:
-                cycles = pipeline.ready[reg] - pipeline.cycle
-                dependency = pipeline.dependency(reg)
-                if cycles >= _LEAST_STALL and dependency and position >= clause_end:
-                    stalls.append(_Stall(position, cycles, dependency))
-                pipeline.cycle += cycles
-            pipeline.issue(inst)
-        elif inst.op.name == "s_clause":
-            clause_end = position + (immediate(inst) & 63) + 2
-        elif not inst.op.flags & flags.SALU or _may_block(inst):
-            pipeline.settle()
+            cost = pipeline.model.cost(inst)
+            stall = pipeline.stall(inst, cost, position)
+            if stall is not None and position >= clause_end:
+                stalls.append(stall)
+            pipeline.issue(inst, cost)
+            continue
         pipeline.cycle += 1
+        if inst.op.name == "s_clause":
+            clause_end = position + (immediate(inst) & 63) + 2
+        elif inst.op.flags & flags.EFFECTS and _drains(inst):
+            pipeline.cycle = max(pipeline.cycle, pipeline.drained)
     return stalls
 
 
-def _may_block(inst: Inst) -> bool:
+def _drains(inst: Inst) -> bool:
+    """A wait for memory may find nothing to wait for."""
     if inst.op.name == ALU_WAIT:
         return drains(inst, "va_vdst")
-    return inst.op.name.startswith(("s_wait", "s_barrier", "s_sleep"))
+    return inst.op.name.startswith(("s_barrier", "s_sleep"))
 
 
 def _with_delays(

@@ -29,6 +29,7 @@ class KernelFunction(Function):
         self.flushes_f32 = False  # denormals
         self.flushes_f16_f64 = False
         self.metadata: dict[str, object] = {}
+        self.model_path = ""  # a scheduling model; the shipped one, if empty
 
         # Found on the way down.
         self.workitem_dimensions = 1

@@ -9,6 +9,7 @@ from wavesmith.codeobject.branches import needs_far_branches, relax_branches
 from wavesmith.combine.exit_tests import step_before_testing
 from wavesmith.combine.rebuild import rebuild
 from wavesmith.finish.branches import lower_branches
+from wavesmith.finish.clauses import form_clauses
 from wavesmith.finish.dual import pair_instructions
 from wavesmith.finish.instructions import finish_instructions
 from wavesmith.flow.linearize import linearize
@@ -24,8 +25,11 @@ from wavesmith.memory.instructions import select_accesses
 from wavesmith.memory.merge import merge_accesses
 from wavesmith.memory.prepare import prepare_accesses
 from wavesmith.memory.private import place_private_objects
+from wavesmith.model.load import load_model
 from wavesmith.regalloc.allocate import allocate_scalars, allocate_vectors
-from wavesmith.schedule.order import schedule
+from wavesmith.schedule.hints import remove_hints
+from wavesmith.schedule.physical import raise_reloads
+from wavesmith.schedule.virtual import schedule
 from wavesmith.select.inputs import pin_inputs
 from wavesmith.select.instructions import select_instructions
 from wavesmith.select.operands import legalize_operands
@@ -95,9 +99,16 @@ def _operands(kernel: KernelFunction, target: Target) -> None:
     pin_inputs(kernel, target)
 
 
+def _schedule(kernel: KernelFunction, target: Target) -> None:
+    schedule(kernel, target, load_model(target, kernel.model_path))
+
+
 def _finish(kernel: KernelFunction, target: Target) -> None:
     finish_instructions(kernel, target)
+    if kernel.scratch_bytes:
+        raise_reloads(kernel, target, load_model(target, kernel.model_path))
     pair_instructions(kernel, target)
+    remove_hints(kernel)
     lower_branches(kernel, target)
     if kernel.spare_sgprs and needs_far_branches(kernel, target, kernel.branch_slack):
         relax_branches(kernel, target, kernel.sgprs + kernel.sgprs % 2, kernel.branch_slack)
@@ -105,7 +116,8 @@ def _finish(kernel: KernelFunction, target: Target) -> None:
 
 def _hazards(kernel: KernelFunction, target: Target) -> None:
     resolve_hazards(kernel, target)
-    insert_delays(kernel, target)
+    form_clauses(kernel, target)
+    insert_delays(kernel, target, model_path=kernel.model_path)
 
 
 PASSES: Final = (
@@ -116,7 +128,7 @@ PASSES: Final = (
     Pass("memory", _memory, GENERIC),
     Pass("select", select_instructions, GENERIC),
     Pass("operands", _operands, VIRTUAL),
-    Pass("schedule", schedule, VIRTUAL),
+    Pass("schedule", _schedule, VIRTUAL),
     Pass("vector-registers", allocate_vectors, VIRTUAL),
     # Only now is it known which edges have copies, and so need a mask of their own.
     Pass("linearize", linearize, VIRTUAL),

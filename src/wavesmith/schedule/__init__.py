@@ -1,1 +1,1 @@
-"""Order the instructions of each block."""
+"""Order the instructions of each block, before register allocation and again after it."""
