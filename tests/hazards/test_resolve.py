@@ -365,7 +365,8 @@ def test_rdna3_in_wave64():
 def test_delays():
     chain = f"{MOV}; {USE}; v_add_f32 v3, v2, v2; {OTHER}; v_add_f32 v4, v3, v3"
     assert additions(insert_delays, chain, "gfx1100") == {
-        2: "s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)"
+        2: "s_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(VALU_DEP_1)",
+        5: "s_delay_alu instid0(VALU_DEP_2)",
     }
     assert additions(partial(insert_delays, least_saving=5), f"{MOV}; {USE}", "gfx1100") == {}
     assert additions(insert_delays, f"{MOV}; {USE}", "gfx1100") == {
