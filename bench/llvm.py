@@ -24,9 +24,15 @@ def run(*command: str | Path, stdin: str | None = None, cwd: Path | None = None)
     return done.stdout
 
 
+def machine(target: str) -> list[str]:
+    """The options of llc and llvm-mc for a target such as gfx1100:wavefrontsize64+."""
+    name, *settings = target.split(":")
+    return [f"-mcpu={name}", *(f"-mattr={setting[-1]}{setting[:-1]}" for setting in settings)]
+
+
 def llc(target: str) -> list[str]:
     """The baseline's compile command, less its files."""
-    return ["llc-22", "-O3", f"-mcpu={target}"]
+    return ["llc-22", "-O3", *machine(target)]
 
 
 def compile_commands(source: Path, target: str, output: Path, *switches: str) -> list[list[str]]:
@@ -52,7 +58,7 @@ def assemble(text: str, target: str) -> bytes:
     """llvm-mc's linked code object for this assembly."""
     with tempfile.TemporaryDirectory() as folder:
         unlinked, output = Path(folder, "k.o"), Path(folder, "k.hsaco")
-        machine = ["-triple=amdgcn-amd-amdhsa", f"-mcpu={target}"]
-        run("llvm-mc-22", *machine, "-filetype=obj", "-o", unlinked, stdin=text)
+        options = ["-triple=amdgcn-amd-amdhsa", *machine(target)]
+        run("llvm-mc-22", *options, "-filetype=obj", "-o", unlinked, stdin=text)
         run("ld.lld-22", "-shared", unlinked, "-o", output)
         return output.read_bytes()

@@ -7,6 +7,7 @@ import argparse
 import functools
 import sys
 import time
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,7 +50,13 @@ def fault(case: Case, target: str, compiler: str, check: bool = False) -> str | 
 
 def kernel_for(options: argparse.Namespace, target: str, seed: int) -> Kernel:
     features = set(options.features) - set(options.without)
-    return generate(seed, find_target(target).wave_size, features, options.size)
+    return generate_for(target, seed, features, options.size)
+
+
+def generate_for(target: str, seed: int, features: Collection[str], size: int) -> Kernel:
+    chip = find_target(target)
+    in_halves = chip.wave_size == 64 and not chip.has("wave_wide_permute")
+    return generate(seed, chip.wave_size, features, size, permutes_in_halves=in_halves)
 
 
 def try_seed(options: argparse.Namespace, job: tuple[str, int]) -> Failure | None:
@@ -133,7 +140,7 @@ def parse_options() -> argparse.Namespace:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     add = parser.add_argument
-    add("--target", nargs="+", choices=corpus.TARGETS, default=corpus.TARGETS)
+    add("--target", nargs="+", default=corpus.ALL_TARGETS + corpus.WAVE64_TARGETS)
     add("-n", "--count", type=int, default=100, help="seeds to try on each target")
     add("--seed", type=int, default=0, help="the first seed")
     add("--minutes", type=float, default=float("inf"), help="stop after this long")

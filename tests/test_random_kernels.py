@@ -6,8 +6,8 @@ import random
 import numpy as np
 import pytest
 
-from bench.corpus import TARGETS
-from bench.random_kernels import compile_with, fault
+from bench.corpus import ALL_TARGETS, TARGETS, WAVE64_TARGETS
+from bench.random_kernels import compile_with, fault, generate_for
 from tests.support.random_kernels import (
     FEATURES,
     Case,
@@ -19,19 +19,24 @@ from tests.support.random_kernels import (
 )
 from tests.support.random_kernels.arithmetic import lane_function
 from tests.support.random_kernels.model import FLOAT, HALF, I8, I32, Node, binary, const
-from wavesmith.isa.target import find_target
 
 needs_llc = pytest.mark.needs("llc-22", "ld.lld-22")
 
 
 def case_for(target, seed, features=FEATURES, size=20):
-    return make_case(generate(seed, find_target(target).wave_size, features, size))
+    return make_case(generate_for(target, seed, features, size))
 
 
 @pytest.mark.parametrize("target", TARGETS)
 @pytest.mark.parametrize("seed", range(12))
 def test_our_code_agrees_with_the_reference(target, seed):
     assert fault(case_for(target, seed), target, "ours") is None
+
+
+@pytest.mark.parametrize("target", ALL_TARGETS[2:] + WAVE64_TARGETS)
+@pytest.mark.parametrize("seed", range(12, 15))
+def test_so_does_our_code_for_the_other_targets(target, seed):
+    assert fault(case_for(target, seed), target, "ours", check=True) is None
 
 
 @needs_llc

@@ -50,7 +50,9 @@ def fetch_device_libs(cache: Path) -> Path:
 
 def _front_end(program: Program, target: str, libs: Path, *flags: str) -> str:
     """Unoptimised IR, so that the kernels can be separated before the optimiser runs."""
-    machine = ["--target=amdgcn-amd-amdhsa", f"-mcpu={target}", f"--rocm-device-lib-path={libs}"]
+    name, *settings = target.split(":")
+    machine = ["--target=amdgcn-amd-amdhsa", f"-mcpu={name}", f"--rocm-device-lib-path={libs}"]
+    machine += [f"-m{setting[:-1]}" for setting in settings]
     language = "-x cl -cl-std=CL1.2 -O3 -w -I. -Wno-incompatible-pointer-types".split()
     output = "-S -emit-llvm -Xclang -disable-llvm-passes -o - -".split()
     command = ["clang-22", *machine, *language, *program.flags.split(), *flags, *output]

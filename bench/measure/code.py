@@ -12,7 +12,7 @@ from pathlib import Path
 
 from bench import llvm
 from bench.corpus import Entry
-from bench.measure.costs import overheads, scratch_dwords
+from bench.measure.costs import overheads, scratch_dwords, scratch_resource
 from bench.measure.listing import Listing, read_kernels, read_listing
 from bench.measure.occupancy import CHIPS, occupancy, register_cap
 from bench.measure.weights import weigh
@@ -63,11 +63,13 @@ def measure_object(data: bytes, target: str, dynamic_lds_bytes: int = 0) -> Code
     code = [inst for inst in listing.instructions if weights[inst.address]]
     if undecoded := [inst for inst in code if inst.mnemonic.startswith((".", "<"))]:
         raise llvm.ToolError(f"llvm-objdump-22 cannot decode the word {undecoded[0].word:08x}")
+    has_scratch = any(kernel[".private_segment_fixed_size"] for kernel in kernels)
+    resource = scratch_resource(code) if has_scratch and target == "gfx90a" else ""
     costs = zip(code, overheads(code), strict=True)
     return CodeMeasures(
         instructions=weights.total(),
         overhead=sum(weights[inst.address] * cost for inst, cost in costs),
-        scratch_dwords=sum(weights[inst.address] * scratch_dwords(inst) for inst in code),
+        scratch_dwords=sum(weights[inst.address] * scratch_dwords(inst, resource) for inst in code),
         spilled_vgprs=sum(kernel.get(".vgpr_spill_count", 0) for kernel in kernels),
         registers=max(kernel[".vgpr_count"] for kernel in kernels),
         occupancy=min(_occupancy(kernel, target, dynamic_lds_bytes) for kernel in kernels),

@@ -10,6 +10,7 @@ MOVE = re.compile(
     r"(v_mov|v_dual_mov|v_pk_mov|s_mov|v_swap|v_accvgpr_\w+|v_(read|write|readfirst)lane)_b\d+"
     r"|s_movk_i32|v_nop"
 )
+RESOURCE_COPY = re.compile(r"s\[(\d+):\d+\], s\[0:1\]")
 # These load a constant when all their sources are constants.
 CONSTANT_MAKER = re.compile(r"(v_bfrev|s_brev|[sv]_not|s_bfm)_b\d+")
 # x op 0 = x
@@ -62,9 +63,24 @@ def overheads(instructions: Sequence[Instruction]) -> list[float]:
     return costs
 
 
-def scratch_dwords(inst: Instruction) -> int:
+def scratch_resource(instructions: Sequence[Instruction]) -> str:
+    """Where llc keeps gfx90a's scratch resource: in s[0:3], unless it starts by copying that."""
+    if any(inst.mnemonic.startswith("scratch_") for inst in instructions):
+        return ""
+    for inst in instructions:
+        if inst.mnemonic == "s_mov_b64" and (copy := RESOURCE_COPY.fullmatch(inst.operands)):
+            return f"s[{copy[1]}:{int(copy[1]) + 3}]"
+        if inst.mnemonic == "s_addc_u32" and not inst.operands.startswith("flat_scratch"):
+            break  # the wave's offset has been added
+    return "s[0:3]"
+
+
+def scratch_dwords(inst: Instruction, resource: str = "") -> int:
     """The dwords that each lane moves to or from scratch. Part of a dword counts as one."""
-    match = SCRATCH.match(inst.mnemonic)
+    is_scratch = resource and resource in inst.operands.split(", ")
+    match = SCRATCH.match(
+        inst.mnemonic.replace("buffer", "scratch") if is_scratch else inst.mnemonic
+    )
     if not match:
         return 0
     return int(match[1]) if match[1] else int(match[2] or 32) // 32

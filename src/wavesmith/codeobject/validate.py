@@ -119,7 +119,7 @@ def _registers(kernel: KernelInfo, usage: _Usage) -> Iterator[str]:
     if usage.agprs > allocated - granted:
         yield f"uses {usage.agprs} AGPRs, but the descriptor grants {allocated - granted}"
     if target.has("cdna"):
-        extra = target.extra_sgprs(VCC in usage.touched, FLAT_SCRATCH in usage.touched)
+        extra = target.extra_sgprs(VCC in usage.touched, FLAT_SCRATCH in usage.written)
         needed = max(usage.sgprs + extra, _initialized_sgprs(kernel) + fields.get(_WAVE_OFFSET, 0))
         granted = descriptor.allocated_sgprs(kernel.descriptor_bytes, target)
         if needed > granted:

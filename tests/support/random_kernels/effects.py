@@ -63,6 +63,7 @@ class Launch:
     wave_size: int
     local_id: Variable
     cells: Variable | None  # points to global memory that all work-items update
+    permutes_in_halves: bool  # ds_bpermute reaches only the 32 lanes of its own half
 
 
 def barrier() -> list[Node]:
@@ -302,7 +303,11 @@ class Effects:
             args = [values.value(type), self.scope.invariant_values().index(lanes)]
             self.keep(intrinsic("amdgcn.readlane", type, args), uniform=True)
         elif kind == 1:
-            args = [binary("shl", below(values.value(I32, 1), lanes), 2), values.value(I32)]
+            lane = below(values.value(I32, 1), lanes)
+            if self.launch.permutes_in_halves:
+                half = binary("and", read(self.launch.local_id), 32)
+                lane = binary("or", below(lane, 32), half)
+            args = [binary("shl", lane, 2), values.value(I32)]
             self.keep(intrinsic("amdgcn.ds.bpermute", I32, args, []))
         else:
             shift = self.random.choice((0x100, 0x110, 0x120)) + self.random.randint(1, 15)

@@ -143,7 +143,8 @@ def _callee(caller: Scope, name: str) -> Function:
 
 
 class _KernelBuilder:
-    def __init__(self, choices: Choices, wave_size: int) -> None:
+    def __init__(self, choices: Choices, wave_size: int, permutes_in_halves: bool) -> None:
+        self.permutes_in_halves = permutes_in_halves
         self.random = choices
         group = choices.choice(GROUPS) if choices.has("arguments") else GROUPS[0]
         groups = 1 if math.prod(group) > 64 else choices.choice((1, 1, 2))
@@ -269,7 +270,13 @@ class _KernelBuilder:
         cells = None
         if choices.has("atomics"):
             cells = self.parameter("cells", GLOBAL, _initial_cells(choices))
-        launch = Launch(self.kernel.group_size, self.kernel.wave_size, self.local_id, cells)
+        launch = Launch(
+            self.kernel.group_size,
+            self.kernel.wave_size,
+            self.local_id,
+            cells,
+            self.permutes_in_halves,
+        )
         effects = Effects(scope, launch)
         if choices.has("pressure"):
             self.apply_pressure(effects)
@@ -288,14 +295,18 @@ class _KernelBuilder:
 
 
 def generate(
-    seed: int, wave_size: int, features: Collection[str] = FEATURES, size: int = 40
+    seed: int,
+    wave_size: int,
+    features: Collection[str] = FEATURES,
+    size: int = 40,
+    permutes_in_halves: bool = False,
 ) -> Kernel:
     """A kernel of at most about `size` statements, with one right result.
 
     Flags are first put anywhere, and guards against NaNs everywhere. One run then shows which
     flags hold and which guards are needed.
     """
-    kernel = _KernelBuilder(Choices(seed, features), wave_size).build(size)
+    kernel = _KernelBuilder(Choices(seed, features), wave_size, permutes_in_halves).build(size)
     outcome = evaluate(kernel)
     for node in kernel.nodes():
         node.flags = tuple(flag for flag in node.flags if (node, flag) not in outcome.broken_flags)
