@@ -47,7 +47,7 @@ class Temp(Source):
         self.bank = SCALAR
         self.parts = NO_TEMPS
         self.reg = -1  # while registers are assigned: where it is now, from the bank's start
-        self.mark = 0  # scratch space for one pass at a time
+        self.mark: int = 0  # scratch space for one pass at a time
 
 
 class Label(Source):
