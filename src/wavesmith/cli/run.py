@@ -1,4 +1,4 @@
-"""`wavesmith run`: run a kernel on the CPU. It writes no file that --save does not name."""
+"""`wavesmith run`: run a kernel on the CPU. It writes only the files that options name."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ import io
 import json
 import math
 import os
-import re
 import sys
 from pathlib import Path
 from typing import Any
@@ -15,30 +14,27 @@ from typing import Any
 import numpy as np
 
 import wavesmith
+from wavesmith.cli.launch_options import (
+    ARGUMENT_HELP,
+    add_launch_options,
+    chosen_kernel,
+    launch_from,
+    parse_argument,
+)
 from wavesmith.codeobject.bundle import is_binary
 from wavesmith.codeobject.kernel import KernelInfo
 from wavesmith.codeobject.reader import CodeObject
-from wavesmith.emulator import launch
-from wavesmith.emulator.arguments import Local, explicit_parameters
-from wavesmith.emulator.faults import KINDS
+from wavesmith.emulator.arguments import explicit_parameters
 from wavesmith.emulator.trace import Executed
 from wavesmith.errors import Error, ExecutionError, InputError
 from wavesmith.files import decode_text, read_bytes, write_bytes
+from wavesmith.timing.report import Timing
 
-_TYPES = {f"{kind}{8 * size}": f"{kind}{size}" for kind in "iu" for size in (1, 2, 4, 8)}
-_TYPES |= {f"f{8 * size}": f"f{size}" for size in (2, 4, 8)}
 _COUNTS = ("workgroups", "waves", "instructions")
-_FORMS = "FILE.npy, zeros:TYPE:SHAPE, TYPE:VALUE, bytes:HEX, local:BYTES or null"
+_SHOWN_STALLS = 8
+_SHOWN_SHARE = 0.005
 _EPILOG = f"""\
-each ARG is one of:
-  data.npy          a buffer with a copy of the file's array
-  zeros:f32:4x64    a buffer of zeros
-  i32:-5  f32:1.5   a value; f32:1,2,3,4 is a vector
-  bytes:00ff        a value, in hexadecimal
-  local:1024        that many bytes of LDS
-  null              a null pointer
-the types are {" ".join(_TYPES)}
-
+{ARGUMENT_HELP}
 example:
   wavesmith run add.hsaco --grid 256 --group 64 a.npy b.npy zeros:f32:256 i32:256 --save 2=sum.npy
 """
@@ -48,17 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.formatter_class, parser.epilog = argparse.RawDescriptionHelpFormatter, _EPILOG
     add = parser.add_argument
     add("file", metavar="FILE", help="a code object, LLVM IR or assembly")
-    # With "*", argparse would take none if an option came first.
-    add(
-        "args", metavar="ARG", nargs="+", default=[], help="the kernel's arguments"
-    ).required = False
-    add("-k", "--kernel", metavar="NAME", help="default: the only one")
-    add("--grid", type=_sizes, required=True, metavar="X[,Y[,Z]]", help="in work-items")
-    add(
-        "--group", type=_sizes, metavar="X[,Y[,Z]]", help="default: the required size, or up to 256"
-    )
-    add("--offset", type=_sizes, default=0, metavar="X[,Y[,Z]]", help="OpenCL's global offset")
-    add("--dynamic-lds", type=int, default=0, metavar="BYTES")
+    add_launch_options(parser)
     add("--target", default="", help="for IR or assembly that names none")
     add(
         "--save",
@@ -68,31 +54,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="write a buffer after the run; ARG is its number, from 0, or its name",
     )
     add("--trace", action="store_true", help="print each instruction and the registers it wrote")
-    add("--allow", action="append", default=[], choices=KINDS, help="overlook a kind of fault")
-    add("--seed", type=int, default=0, help="of the garbage in registers, LDS and scratch")
-    add("--perturb", type=int, metavar="SEED", help="let v_rcp and its kin err within their bounds")
-    add("--max-steps", type=int, default=launch.MAX_STEPS, metavar="N", help="for each wave")
-    add("--stack-bytes", type=int, default=launch.STACK_BYTES, help="for a dynamic stack, per lane")
-    add("--resident-groups", type=int, metavar="N", help="workgroups that run at a time")
+    add("--timing", action="store_true", help="simulate the cycles that one compute unit takes")
+    add("--timeline", metavar="OUT.json", help="write a trace of the timing, for Perfetto")
+    add("--model", default="", metavar="FILE", help="a scheduling model to time with, in TOML")
     add("--format", choices=("text", "json"), default="text")
 
 
 def execute(args: argparse.Namespace) -> int:
     code = _load(args.file, args.target)
-    kernel = launch.find_kernel(code, args.kernel or _only_kernel(code))
-    values = [_parse_argument(text) for text in args.args]
+    kernel = chosen_kernel(code, args)
+    values = [parse_argument(text) for text in args.args]
     saves = _destinations(args.save, kernel, values, args.file)
+    if args.timeline is not None:
+        _check_timeline(args.timeline, [args.file, args.model])
     before = {at: x.copy() for at, x in enumerate(values) if isinstance(x, np.ndarray)}
     executed: list[Executed] = []
     as_json = args.format == "json"
     report: dict[str, Any] = {"kernel": kernel.name, "target": kernel.target.id, "fault": None}
-    options = ("offset", "dynamic_lds", "allow", "seed", "perturb", "max_steps", "stack_bytes")
+    result = None
     try:
-        result = launch.run(
-            *(code, kernel.name, args.grid, args.group, values),
-            **{name: getattr(args, name) for name in (*options, "resident_groups")},
-            trace=(executed.append if as_json else print) if args.trace else None,
-        )
+        trace = (executed.append if as_json else print) if args.trace else None
+        timing = args.timing or bool(args.timeline or args.model)
+        result = launch_from(code, args, values, trace=trace, timing=timing, model=args.model)
     except ExecutionError as error:
         report["fault"] = error.message
     else:
@@ -103,18 +86,17 @@ def execute(args: argparse.Namespace) -> int:
             _buffer_report(index, values[index], old, saves.get(index))
             for index, old in before.items()
         ]
+        if args.timeline and result.timing and not result.timing.write_trace(args.timeline):
+            print(f"wavesmith: {args.timeline} holds only the start of the run", file=sys.stderr)
     if as_json:
+        report |= {"timing": result.timing.as_dict()} if result and result.timing else {}
         report |= {"trace": [step._asdict() for step in executed]} if args.trace else {}
         print(json.dumps(report, default=_as_lists))
     else:
         _print_text(report)
+        if result and result.timing:
+            _print_timing(result.timing)
     return int(report["fault"] is not None)
-
-
-def _sizes(text: str) -> list[int]:
-    if not re.fullmatch(r"\d+([,x]\d+)*", text):
-        raise argparse.ArgumentTypeError(f"'{text}' is not a size such as 256 or 16,16")
-    return [int(size) for size in re.split("[,x]", text)]
 
 
 def _load(path: str, target: str) -> CodeObject:
@@ -130,52 +112,6 @@ def _load(path: str, target: str) -> CodeObject:
     except Error as error:
         error.file = error.file or path
         raise
-
-
-def _only_kernel(code: CodeObject) -> str:
-    if not code.kernels:
-        raise InputError("the file has no kernel")
-    if len(code.kernels) > 1:
-        raise InputError(f"choose a kernel with --kernel: {', '.join(code.kernels)}")
-    return next(iter(code.kernels))
-
-
-def _parse_argument(text: str) -> Any:
-    if text.lower().endswith(".npy"):
-        return _read_array(text)
-    form, _, rest = text.strip().lower().partition(":")
-    try:
-        if form == "null" and not rest:
-            return None
-        if form == "local":
-            return Local(int(rest, 0))
-        if form == "bytes":
-            return bytes.fromhex(rest)
-        if form == "zeros":
-            name, _, shape = rest.partition(":")
-            return np.zeros(_sizes(shape), _TYPES[name])
-        numbers = _numbers(rest.split(","), np.dtype(_TYPES[form]))
-        return numbers[0] if len(numbers) == 1 else numbers.tobytes()
-    except (OverflowError, FloatingPointError):
-        raise InputError(f"the argument '{text}' does not fit its type") from None
-    except MemoryError:
-        raise InputError(f"there is not enough memory for the argument '{text}'") from None
-    except (KeyError, ValueError, argparse.ArgumentTypeError):
-        hint = f"write {_FORMS}; the types are {' '.join(_TYPES)}"
-        raise InputError(f"cannot read the argument '{text}': {hint}") from None
-
-
-def _numbers(words: list[str], dtype: np.dtype[Any]) -> Any:
-    with np.errstate(over="raise"):
-        return np.array([float(w) if dtype.kind == "f" else int(w, 0) for w in words], dtype)
-
-
-def _read_array(path: str) -> Any:
-    try:
-        array = np.lib.format.read_array(io.BytesIO(read_bytes(path)), allow_pickle=False)
-    except (ValueError, EOFError, MemoryError, OverflowError) as error:
-        raise InputError(f"not a usable .npy file: {error}", file=path) from None
-    return array.astype(array.dtype.newbyteorder("="), order="C")
 
 
 def _destinations(
@@ -196,11 +132,23 @@ def _destinations(
             raise InputError(f"--save {request}: write {which}=FILE.npy")
         if real in taken or index in saves:
             raise InputError(f"--save {request}: that buffer or file is named twice")
-        if not os.access(os.path.dirname(real), os.W_OK) or os.path.isdir(real):
+        if not _is_writable(real):
             raise InputError(f"--save {request}: cannot write there")
         taken.add(real)
         saves[index] = path
     return saves
+
+
+def _check_timeline(path: str, inputs: list[str]) -> None:
+    real = os.path.realpath(path)
+    if not path.lower().endswith(".json"):
+        raise InputError(f"--timeline {path}: name a .json file")
+    if real in map(os.path.realpath, inputs) or not _is_writable(real):
+        raise InputError(f"--timeline {path}: cannot write there")
+
+
+def _is_writable(path: str) -> bool:
+    return os.access(os.path.dirname(path), os.W_OK) and not os.path.isdir(path)
 
 
 def _save(path: str, array: Any) -> None:
@@ -238,3 +186,18 @@ def _print_text(report: dict[str, Any]) -> None:
         elif buffer["changed"]:
             print(f"argument {buffer['argument']} (--save {buffer['argument']}=OUT.npy keeps it):")
             print(np.array2string(buffer["values"], threshold=256, max_line_width=100))
+
+
+def _print_timing(timing: Timing) -> None:
+    waves = timing.resident_waves
+    print(f"{timing.cycles:,} simulated cycles on one compute unit; waves at a time: {waves}")
+    busy = sorted(timing.busy.items(), key=lambda item: -item[1])
+    print("busy:", ", ".join(f"{name} {x:.0%}" for name, x in busy if x >= _SHOWN_SHARE) or "-")
+    print("stalls, as a share of the waves' time:")
+    for cause, cycles in timing.stalls.items():
+        if (share := cycles / timing.wave_cycles) >= _SHOWN_SHARE:
+            print(f"{share:8.1%}  {cause:20}{timing.causes[cause]}")
+    print("where:")
+    for address, (text, _, stalls) in timing.most_stalled(_SHOWN_STALLS).items():
+        if (share := sum(stalls.values()) / timing.wave_cycles) >= _SHOWN_SHARE:
+            print(f"{share:8.1%}  {max(stalls, key=stalls.__getitem__):20}{address:#x}  {text}")

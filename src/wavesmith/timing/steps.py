@@ -39,8 +39,7 @@ MEMORY_FLAGS: Final = flags.SMEM | flags.DS | flags.VMEM
 
 _KINDS: Final = {
     "s_barrier": BARRIER,
-    "s_barrier_signal": SIGNAL,
-    "s_barrier_signal_isfirst": SIGNAL,
+    "s_barrier_signal_imm": SIGNAL,
     "s_barrier_wait": AWAIT,
     "s_endpgm": END,
     "s_nop": PAUSE,
