@@ -13,7 +13,7 @@ from setuptools.command.build_ext import build_ext
 
 PACKAGE = Path("src/wavesmith")
 COMPILED = """ir isa reader combine lower optimize flow uniformity memory select schedule regalloc
-    finish waits hazards pipeline assembler codeobject checker checker/allocation timing
+    finish waits hazards pipeline assembler virtual codeobject checker checker/allocation timing
     model/resolve.py model/costs.py model/load.py model/shipped.py""".split()
 # These hold public classes and functions, which should behave as ordinary Python ones.
 INTERPRETED = """timing/report.py codeobject/reader.py

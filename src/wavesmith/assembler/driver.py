@@ -32,6 +32,7 @@ from wavesmith.codeobject.reader import CodeObject
 from wavesmith.errors import Error, InputError, Unsupported
 
 _WAVE64: Final = re.compile(r"^[ \t]*\.amdhsa_wavefront_size32[ \t]+0\b", re.MULTILINE)
+VIRTUAL_DIRECTIVES: Final = (".vreg", ".sreg", ".areg", ".mreg", ".undef", ".allocate")
 _IGNORED: Final = (".ident", ".line", ".loc_label", ".addrsig", ".addrsig_sym")
 
 
@@ -48,21 +49,18 @@ def assemble(
     `defines` are set before the first line, as by llvm-mc's --defsym. The wave size decides how
     lane masks are spelled; by default it is 64 if a descriptor says so, else the target's own.
     """
-    assembler = _Assembler(text, file, include_dirs or [], wave_size)
-    if target:
-        assembler.kernels.choose_target(target)
-    for name, value in (defines or {}).items():
-        assembler.symbols.set_number(name, value)
-    try:
-        assembler.read()
-        return assembler.finish()
-    except Error as error:
-        if error.line:
-            raise
-        raise assembler.locate(error) from None
+    assembler = Assembler(text, file, include_dirs or [], wave_size)
+    assembler.read(target, defines or {})
+    return assembler.finish()
 
 
-class _Assembler:
+class NeedsAllocation(Unsupported):
+    """The file has virtual registers, which `wavesmith.virtual` reads."""
+
+
+class Assembler:
+    """First `read`, then `finish`. A subclass may take over each kind of statement."""
+
     def __init__(self, text: str, file: str, include_dirs: list[str], wave_size: int) -> None:
         self.file = file
         self.output = Output()
@@ -75,16 +73,26 @@ class _Assembler:
         self.source_lines = SourceLines()
         self.messages: list[str] = []
 
-    def read(self) -> None:
+    def read(self, target: str, defines: dict[str, int]) -> None:
+        if target:
+            self.kernels.choose_target(target)
+        for name, value in defines.items():
+            self.symbols.set_number(name, value)
         expander = self.expander
-        while (line := expander.next_line()) is not None:
-            statement = Statement(line, expander.expansion)
-            at = 0
-            while at < len(line.text):
-                at = self._statement(line.text, at, statement)
+        try:
+            while (line := expander.next_line()) is not None:
+                statement = Statement(line, expander.expansion)
+                at = 0
+                while at < len(line.text):
+                    at = self._statement(line.text, at, statement)
+        except Error as error:
+            raise self.locate(error) from None
+        self.symbols.complete = True
 
     def locate(self, error: Error) -> Error:
-        """The error again, at the statement that we are working on."""
+        """The error again, at the statement that we are working on, unless it has a line."""
+        if error.line:
+            return error
         line = self.expander.line
         message = Statement(line, self.expander.expansion).explain(error.message)
         return type(error)(message, line.number, line.file or self.file)
@@ -98,22 +106,27 @@ class _Assembler:
             if rest:
                 raise InputError(f"expected an instruction, a directive or a label at '{rest}'")
         elif mark == ":":
-            if word.isdigit():
-                self.symbols.define_numbered_label(word)
-            else:
-                self.symbols.define_label(symbol_name(word))
+            self.label(word)
             return head.end()
         elif mark == "=":
             self.symbols.set(symbol_name(word), rest)
         elif word in self.expander.macros:
             self.expander.use_macro(self.expander.macros[word], rest)
         elif word.startswith("."):
-            self._directive(word.lower(), rest, statement)
+            self.directive(word.lower(), rest, statement)
         else:
-            self.instructions.add(text[head.start(1) :], self.kernels.target(), statement)
+            self.instruction(text[head.start(1) :], statement)
         return len(text)
 
-    def _directive(self, name: str, rest: str, statement: Statement) -> None:
+    def label(self, word: str) -> ElfSymbol:
+        if word.isdigit():
+            return self.symbols.define_numbered_label(word)
+        return self.symbols.define_label(symbol_name(word))
+
+    def instruction(self, text: str, statement: Statement) -> None:
+        self.instructions.add(text, self.kernels.target(), statement)
+
+    def directive(self, name: str, rest: str, statement: Statement) -> None:
         if name in (".set", ".equ", ".equiv"):
             self._assign(name, split_operands(rest))
         elif name == ".loc":
@@ -126,6 +139,8 @@ class _Assembler:
             raise InputError(string_text(rest) if rest else f"{name} was reached")
         elif name in (".warning", ".print"):
             self.messages.append(string_text(rest) if rest else f"{name} was reached")
+        elif name in VIRTUAL_DIRECTIVES:
+            raise NeedsAllocation("this file has virtual registers; compile it first")
         elif name == ".incbin":
             path, *operands = split_operands(rest) or [""]
             self.directives.include_bytes(self.expander.find_file(path), operands, statement)
@@ -145,7 +160,12 @@ class _Assembler:
         self.symbols.set(name, operands[1])
 
     def finish(self) -> Assembly:
-        self.symbols.complete = True
+        try:
+            return self._link()
+        except Error as error:
+            raise self.locate(error) from None
+
+    def _link(self) -> Assembly:
         unresolved = self._fill(self.directives.fields + self.instructions.fields)
         for symbol, size, statement in self.directives.sizes:
             self.expander.return_to(statement)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Final
 
 from wavesmith.assembler.output import BRANCH, LITERAL, Field, Output
@@ -19,12 +20,15 @@ from wavesmith.isa.target import Target
 _NEXT_FREE_VGPR: Final = ".amdgcn.next_free_vgpr"
 _NEXT_FREE_SGPR: Final = ".amdgcn.next_free_sgpr"
 _MOST_REMEMBERED: Final = 100_000
+# Elsewhere, the sign stands for a remainder.
+_VIRTUAL_REGISTER: Final = re.compile(r"(?:^\w++|[-,(|\[])\s*+(%[A-Za-z_]\w*+)")
 
 
 class _Encoding:
     """What a text came to, while its names had these values."""
 
     def __init__(self, inst: Inst, target: Target, values: dict[str, int | None]) -> None:
+        self.inst = inst
         self.values = values
         self.code = encode(inst, target)
         self.vgprs = self.sgprs = 0
@@ -56,15 +60,23 @@ class Instructions:
         self.symbols.set_number(_NEXT_FREE_VGPR, 0)
         self.symbols.set_number(_NEXT_FREE_SGPR, 0)
 
-    def add(self, text: str, target: Target, statement: Statement) -> None:
+    def add(self, text: str, target: Target, statement: Statement) -> Inst:
+        """The result is shared by all the statements with this text."""
+        encoding = self._known.get(text)
+        if encoding is None or not self._still_holds(encoding):
+            encoding = self._parse(text, target)
+        self._emit(encoding, statement)
+        return encoding.inst
+
+    def add_parsed(self, inst: Inst, target: Target, statement: Statement) -> None:
+        self._emit(_Encoding(inst, target, {}), statement)
+
+    def _emit(self, encoding: _Encoding, statement: Statement) -> None:
         section = self.output.section
         if not section.flags & elf.EXECUTE or not section.flags & elf.ALLOC:
             raise InputError(f"an instruction in {section.name}, which is not code; add .text")
         if len(section.data) % 4:
             raise InputError("an instruction must start on a dword boundary; add .p2align 2")
-        encoding = self._known.get(text)
-        if encoding is None or not self._still_holds(encoding):
-            encoding = self._parse(text, target)
         if encoding.pending:
             at = len(section.data) + len(encoding.code) - 4
             size_bytes = 2 if encoding.role == BRANCH else 4
@@ -85,7 +97,14 @@ class Instructions:
         if len(self._known) == _MOST_REMEMBERED:
             self._known.clear()
         self._values = {}
-        inst = parse_inst(text, target, self._look_up, functions=self.symbols.functions)
+        try:
+            inst = parse_inst(text, target, self._look_up, functions=self.symbols.functions)
+        except InputError:
+            found = _VIRTUAL_REGISTER.search(text)
+            if found is None:
+                raise
+            hint = "declare it with .vreg, .sreg, .areg or .mreg"
+            raise InputError(f"{found.group(1)} is not declared; {hint}") from None
         encoding = self._known[text] = _Encoding(inst, target, self._values)
         return encoding
 

@@ -19,7 +19,7 @@ _DEFAULT_VERSION: Final = 6
 _OLD_DIRECTIVES: Final = (".amd_kernel_code_t", ".amdgpu_hsa_kernel", ".hsa_code_object_version")
 
 
-class _Descriptor:
+class Descriptor:
     def __init__(self, symbol: ElfSymbol, entry: ElfSymbol, statement: Statement) -> None:
         self.symbol = symbol
         self.entry = entry
@@ -35,8 +35,12 @@ class Kernels:
         self.wave_size = wave_size
         self.version = _DEFAULT_VERSION
         self.metadata: dict[str, object] = {}
+        # By kernel: directives and metadata that stand in for the author's. The metadata under ""
+        # is for every kernel that has none of its own here.
+        self.supplied_directives: dict[str, dict[str, int]] = {}
+        self.supplied_metadata: dict[str, dict[str, int]] = {}
         self._target: Target | None = None
-        self._descriptors: list[_Descriptor] = []
+        self.descriptors: list[Descriptor] = []
 
     def target(self) -> Target:
         if self._target is None:
@@ -81,13 +85,8 @@ class Kernels:
 
     def write_descriptors(self) -> None:
         """Their fields may use names from further on, so this waits for the end of the file."""
-        for block in self._descriptors:
-            values: dict[str, int] = {}
-            for key, (expression, statement) in block.fields.items():
-                self.expander.return_to(statement)
-                values[key] = self.symbols.number(expression)
-                descriptor.check_directive(key, values[key], self.target())
-            self.expander.return_to(block.statement)
+        for block in self.descriptors:
+            values = self.evaluate(block) | self.supplied_directives.get(block.entry.name, {})
             code, section = block.entry.section, block.symbol.section
             if code is None or not code.flags & elf.EXECUTE:
                 raise InputError(f"there is no label '{block.entry.name}' in the code")
@@ -97,19 +96,29 @@ class Kernels:
             section.data[start : start + len(packed)] = packed
             section.relocations.append(descriptor.place_descriptor(block.symbol, block.entry))
 
+    def evaluate(self, block: Descriptor) -> dict[str, int]:
+        """The directives that the author wrote. Errors then point at the block."""
+        values: dict[str, int] = {}
+        for key, (expression, statement) in block.fields.items():
+            self.expander.return_to(statement)
+            values[key] = self.symbols.number(expression)
+            descriptor.check_directive(key, values[key], self.target())
+        self.expander.return_to(block.statement)
+        return values
+
     def _read_descriptor(self, name: str, statement: Statement) -> None:
         section = self.output.section
         if section.type == elf.NOBITS or not section.flags & elf.ALLOC:
             raise InputError(f"a kernel descriptor cannot go in {section.name}; use .rodata")
         symbol = self.symbols.define_label(name + descriptor.DESCRIPTOR_SUFFIX)
-        block = _Descriptor(symbol, self.symbols.name(name).symbol, statement)
+        block = Descriptor(symbol, self.symbols.name(name).symbol, statement)
         self.output.add(bytes(descriptor.DESCRIPTOR_BYTES), statement)
         for line in self.expander.take_body((), (".end_amdhsa_kernel",)):
             if line.text.strip():
                 self._read_field(block, Statement(line, statement.expansion))
-        self._descriptors.append(block)
+        self.descriptors.append(block)
 
-    def _read_field(self, block: _Descriptor, statement: Statement) -> None:
+    def _read_field(self, block: Descriptor, statement: Statement) -> None:
         self.expander.return_to(statement)
         directive, *value = statement.line.text.split(maxsplit=1)
         key = directive.lower().removeprefix(_PREFIX)
@@ -123,7 +132,7 @@ class Kernels:
         from wavesmith.assembler.metadata import parse_metadata
 
         lines = self.expander.take_body((), (".end_amdgpu_metadata",))
-        elf.merge_metadata(self.metadata, parse_metadata(lines))
+        elf.merge_metadata(self.metadata, parse_metadata(lines, self.supplied_metadata))
 
 
 def _settings_count(target: Target) -> int:

@@ -11,14 +11,13 @@ from typing import Any, Final
 import yaml
 
 from wavesmith.assembler.source import Line
+from wavesmith.codeobject.descriptor import DESCRIPTOR_SUFFIX
 from wavesmith.errors import InputError
 
 _MAX_DEPTH: Final = 16
 _INTEGER: Final = re.compile(r"-?(?:0[xX][0-9a-fA-F]{1,16}|0[bB][01]{1,64}|[0-9]{1,20})")
 _FLOAT: Final = re.compile(r"[-+]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]+)?")
 _KERNEL_NEEDS: Final[dict[str, type]] = {
-    ".name": str,
-    ".symbol": str,
     ".kernarg_segment_size": int,
     ".kernarg_segment_align": int,
     ".group_segment_fixed_size": int,
@@ -32,7 +31,8 @@ _ARGUMENT_NEEDS: Final[dict[str, type]] = {".size": int, ".offset": int, ".value
 _KIND_NAMES: Final[dict[type, str]] = {int: "a number", str: "a string", list: "a list"}
 
 
-def parse_metadata(lines: list[Line]) -> dict[str, object]:
+def parse_metadata(lines: list[Line], supplied: dict[str, dict[str, int]]) -> dict[str, object]:
+    """`supplied` has keys to set, for the kernel of each symbol, or under "" for any other."""
     text = "\n".join([line.text.expandtabs() for line in lines])
     loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
     try:
@@ -45,6 +45,9 @@ def parse_metadata(lines: list[Line]) -> dict[str, object]:
         raise InputError(f"the metadata is not YAML: {problem}", line.number, line.file) from None
     _check(metadata, {"amdhsa.version": list, "amdhsa.kernels": list}, "the metadata")
     for kernel in metadata["amdhsa.kernels"]:
+        _check(kernel, {".name": str, ".symbol": str}, "a kernel's metadata")
+        name = kernel[".symbol"].removesuffix(DESCRIPTOR_SUFFIX)
+        kernel.update(supplied.get(name, supplied.get("", {})))
         _check(kernel, _KERNEL_NEEDS, "a kernel's metadata")
         if ".args" in kernel:
             _check(kernel, {".args": list}, f"the metadata of '{kernel['.name']}'")

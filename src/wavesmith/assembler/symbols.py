@@ -89,9 +89,9 @@ class Symbols:
         name.value = Value(0, name.symbol)
         return name.symbol
 
-    def define_numbered_label(self, digits: str) -> None:
+    def define_numbered_label(self, digits: str) -> ElfSymbol:
         count = self._numbered[digits] = self._numbered.get(digits, 0) + 1
-        self.define_label(f".L{digits}:{count}")
+        return self.define_label(f".L{digits}:{count}")
 
     def set_number(self, text: str, number: int) -> None:
         self._redefine(text).value = Value(number)

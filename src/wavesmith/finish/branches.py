@@ -14,6 +14,7 @@ from wavesmith.isa.target import Target
 # When the condition holds, and when it does not.
 _BRANCHES: Final = {
     g.IF_SCC: ("s_cbranch_scc1", "s_cbranch_scc0"),
+    g.IF_VCC: ("s_cbranch_vccnz", "s_cbranch_vccz"),
     g.IF_EXEC: ("s_cbranch_execnz", "s_cbranch_execz"),
 }
 

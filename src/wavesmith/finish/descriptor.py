@@ -33,7 +33,7 @@ def count(used: list[bool], first: int, size: int) -> int:
     return size - registers[::-1].index(True) if True in registers else 0
 
 
-def _scratch_switches(target: Target) -> list[str]:
+def scratch_switches(target: Target) -> list[str]:
     """The directives that are on just when the kernel has scratch; see `finish.scratch`."""
     if target.has("architected_flat_scratch"):
         return ["enable_private_segment"]
@@ -56,7 +56,7 @@ def describe_kernel(kernel: KernelFunction, target: Target) -> Kernel:
         "kernarg_size": kernel.kernarg_bytes,
         "user_sgpr_count": kernel.user_sgprs,
         **{f"user_sgpr_{name}": int(name in kernel.inputs) for name in USER_INPUTS},
-        **dict.fromkeys(_scratch_switches(target), int(kernel.scratch_bytes > 0)),
+        **dict.fromkeys(scratch_switches(target), int(kernel.scratch_bytes > 0)),
         **{f"system_sgpr_{name}": int(name in kernel.inputs) for name in WORKGROUP_IDS},
         "system_vgpr_workitem_id": kernel.workitem_dimensions - 1,
         "next_free_vgpr": target.total_vgprs(vgprs, agprs),

@@ -157,6 +157,7 @@ JUMP: Final = _op("jump", flags=BRANCH)
 IF: Final = _op("if", flags=BRANCH)  # after selection: on a lane mask that may be divergent
 IF_SCC: Final = _op("if_scc", flags=BRANCH)
 IF_EXEC: Final = _op("if_exec", flags=BRANCH)  # any lane is active
+IF_VCC: Final = _op("if_vcc", flags=BRANCH)  # any bit of VCC is set
 RETURN: Final = _op("return", flags=BRANCH)
 
 # Register allocation.

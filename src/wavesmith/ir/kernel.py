@@ -28,6 +28,8 @@ class KernelFunction(Function):
         self.sgpr_cap = 0
         self.flushes_f32 = False  # denormals
         self.flushes_f16_f64 = False
+        self.hand_written = False  # SCC and M0 may be live anywhere, and no instruction may move
+        self.reserved: list[int] = []  # the physical registers that it keeps for itself
         self.metadata: dict[str, object] = {}
         self.model_path = ""  # a scheduling model; the shipped one, if empty
 

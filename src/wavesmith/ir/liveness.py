@@ -137,12 +137,12 @@ def tied_source(inst: Inst, result: int) -> int:
     A matrix instruction may write elsewhere, but never so as to overlap its accumulator in part.
     """
     slots = inst.op.srcs
-    if inst.op.flags & (MFMA | WMMA):
-        addend = inst.op.source_index("src2")
-        return addend if isinstance(inst.srcs[addend], Temp) else -1
     for index in range(len(slots) - 1, -1, -1):
         if slots[index].tied == result:
             return index
+    if inst.op.flags & (MFMA | WMMA):
+        addend = inst.op.source_index("src2")
+        return addend if isinstance(inst.srcs[addend], Temp) else -1
     return -1
 
 

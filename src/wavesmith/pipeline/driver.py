@@ -10,7 +10,6 @@ from wavesmith.codeobject.reader import CodeObject
 from wavesmith.codeobject.writer import BranchTooFar, write_object
 from wavesmith.errors import Error, InputError, InternalError, Unsupported, printable
 from wavesmith.finish.descriptor import describe_kernel
-from wavesmith.ir.kernel import KernelFunction
 from wavesmith.isa.target import Target
 from wavesmith.lower.kernel import find_kernels, find_references, lower_kernel
 from wavesmith.lower.variables import device_variables
@@ -18,6 +17,7 @@ from wavesmith.optimize.module import prepare_module
 from wavesmith.pipeline.module_target import choose_target, code_object_version
 from wavesmith.pipeline.options import Options
 from wavesmith.pipeline.passes import PASSES
+from wavesmith.pipeline.run import check_pass_names, run_passes
 from wavesmith.reader.module import read_module
 from wavesmith.reader.syntax import Definition, Module
 from wavesmith.regalloc.allocate import TooFewLanes
@@ -26,7 +26,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from wavesmith.debuginfo.location import LineTable
 
-LOWER: Final = "lower"
 _IR_STARTS: Final = ("define", "declare", "target", "source_filename", "attributes", "module")
 _SURELY_NEAR: Final = 8000  # values, in a kernel whose branches all reach
 _SLACKS: Final = (4, 16, 64)  # see `codeobject.branches`
@@ -39,10 +38,7 @@ def compile_texts(texts: list[str], files: list[str], options: Options) -> CodeO
             if len(texts) > 1:
                 raise Unsupported("assembly cannot share a code object with other files", 0, file)
             return _assemble(text, options, file)
-    for name in options.print_after:
-        names = [LOWER] + [step.name for step in PASSES]
-        if name != "all" and name not in names:
-            raise InputError(f"there is no pass '{name}'; the passes are {', '.join(names)}")
+    check_pass_names(PASSES, options)
     # A compile makes millions of objects and frees few, so collecting meanwhile is wasted.
     was_collecting = gc.isenabled()
     gc.disable()
@@ -69,9 +65,14 @@ def is_ir(text: str, file: str) -> bool:
 
 
 def _assemble(text: str, options: Options, file: str) -> CodeObject:
-    from wavesmith.assembler import assemble  # IR seldom needs it
+    from wavesmith.assembler.driver import NeedsAllocation, assemble  # IR seldom needs it
 
-    assembly = assemble(text, options.target, file, options.include_dirs, options.defines)
+    try:
+        assembly = assemble(text, options.target, file, options.include_dirs, options.defines)
+    except NeedsAllocation:
+        from wavesmith.pipeline.virtual import assemble_virtual
+
+        assembly = assemble_virtual(text, options, file)
     for message in assembly.messages:
         options.show(message)
     return assembly.code()
@@ -178,33 +179,10 @@ def _compile_kernel(
         if len(kernel.blocks) > 2 and (kernel.id_count > _SURELY_NEAR or slack > _SLACKS[0]):
             kernel.spare_sgprs = 2
         try:
-            _run_passes(kernel, target, options)
+            run_passes(PASSES, kernel, target, options)
         except TooFewLanes as shortage:
             lane_vgprs = max(shortage.vgprs, lane_vgprs + 1)
             continue
         for remark in kernel.remarks:
             options.show(remark)
         return describe_kernel(kernel, target)
-
-
-def _run_passes(kernel: KernelFunction, target: Target, options: Options) -> None:
-    kernel.set_blocks(kernel.blocks)
-    _show(LOWER, kernel, options)
-    for step in PASSES:
-        if options.validate:
-            from wavesmith.pipeline.validate import PassCheck
-
-            check = PassCheck(step, kernel, target)
-        step.run(kernel, target)
-        _show(step.name, kernel, options)
-        if options.validate:
-            check.run()
-
-
-def _show(name: str, kernel: KernelFunction, options: Options) -> None:
-    if options.watch is not None:
-        options.watch(name, kernel)
-    if name in options.print_after or "all" in options.print_after:
-        from wavesmith.ir.printer import print_function
-
-        options.show(f"; after {name}\n{print_function(kernel)}")

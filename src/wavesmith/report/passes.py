@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from wavesmith.ir.kernel import KernelFunction
 from wavesmith.ir.printer import numbered_lines
-from wavesmith.pipeline.driver import LOWER
+from wavesmith.pipeline.run import LOWER
 
 
 @dataclass

@@ -20,9 +20,9 @@ from wavesmith.ir import generic as g
 from wavesmith.ir.core import SCALAR, Block, Inst, Temp
 from wavesmith.ir.kernel import KernelFunction
 from wavesmith.ir.op import LOADS
-from wavesmith.ir.operands import EXEC, SCC, V0, Def, Imm, Source, Use
+from wavesmith.ir.operands import EXEC, SCC, V0, VCC, Def, Imm, Source, Use
 
-_SCC_READ: Final = [Use(SCC)]
+_BRANCH_READS: Final = {g.IF_SCC: [Use(SCC)], g.IF_VCC: [Use(VCC, 2)]}
 _SCC_WRITE: Final = [Def(SCC)]
 
 
@@ -160,7 +160,7 @@ def constant_size(inst: Inst, index: int) -> int:
 
 def named_reads(inst: Inst) -> list[int]:
     """The physical registers that it reads, but for EXEC, which no allocation may change."""
-    uses = _SCC_READ if inst.op is g.IF_SCC else inst.reads()
+    uses = _BRANCH_READS.get(inst.op) or inst.reads()
     return [
         reg
         for use in uses
