@@ -83,7 +83,7 @@ def rewrite(op: Op, b: r.Rewriter, width: int, srcs: list[Source], flags: int) -
                     if op is g.HI16:
                         return _hi16(b, width, srcs, flags)
             else:
-                if index < 48:
+                if index < 49:
                     if op is g.WIDEN:
                         return _widen(b, width, srcs, flags)
                     if op is g.FCMP:

@@ -106,7 +106,7 @@ LO16: Final = _op("lo16", "32 -> 16")
 HI16: Final = _op("hi16", "32 -> 16")
 WIDEN: Final = _op("widen", "16 -> 32")  # with anything in the high half
 
-# From here to PK_FMA, only the vector unit has them.
+# From here to PK_FMA, most targets have them on the vector unit only.
 FADD: Final = _op("fadd", "T T -> T", COMMUTES)
 FMUL: Final = _op("fmul", "T T -> T", COMMUTES)
 FMA: Final = _op("fma", "T T T -> T", COMMUTES)
@@ -115,6 +115,7 @@ FMAX: Final = _op("fmax", "T T -> T", COMMUTES)
 FCMP: Final = _op("fcmp", "T T 32 -> 1")  # the last is a constant: the outcomes that give true
 FPEXT: Final = _op("fpext", "16 -> 32")
 FPTRUNC: Final = _op("fptrunc", "32 -> 16")
+BFTRUNC: Final = _op("bftrunc", "32 -> 16")  # to bfloat; only where an instruction does that
 UITOFP: Final = _op("uitofp", "32 -> 32")
 # Two halves, or two floats, at once.
 PK_FADD: Final = _op("pk_fadd", "T T -> T", COMMUTES)

@@ -34,6 +34,8 @@ def narrow_float(b: FlowBuilder, x: Source, type: Type) -> Source:
         x = _round_to_odd(b, x, single)
     if type.kind != types.BFLOAT:
         return b.unary(g.FPTRUNC, x)
+    if b.has("v_cvt_pk_bf16_f32"):
+        return b.unary(g.BFTRUNC, x)
     odd = b.with_number(g.AND, b.with_number(g.LSHR, x, 16), 1)
     rounded = b.with_number(g.ADD, b.binary(g.ADD, x, odd), 0x7FFF)
     is_nan = Floats(b, 32).compare(g.UNORDERED, x, x)

@@ -168,10 +168,14 @@ def _expand(f: Floats, name: str, xs: list[Source], flags: int, ulps: float) -> 
 
 def _ordered_extreme(f: Floats, name: str, x: Source, y: Source, flags: int) -> Source:
     op = g.FMIN if name.startswith("min") else g.FMAX
-    if flags & g.NNAN:
+    if flags & g.NNAN or (name.endswith("num") and not f.b.has("ieee_mode")):
         return f.b.binary(op, x, y, flags)
     if name.endswith("num"):  # a signalling NaN must lose too
         return f.b.binary(op, f.canonical(x), f.canonical(y))
+    if f.b.has(f"v_{name}_f{f.width}"):
+        return f.call(name, [x, y])
+    if f.b.has(f"v_{name}3_f{f.width}"):
+        return f.call(name + "3", [x, y, y])
     return f.b.select(f.compare(g.UNORDERED, x, y), f.number(float("nan")), f.b.binary(op, x, y))
 
 

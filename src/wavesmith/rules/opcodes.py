@@ -20,7 +20,8 @@ _DOMAINS = {
     **dict.fromkeys(_FLOATS, (16, 32, 64)),
     "select": WIDTHS,
 }
-_MODIFIERS = ("clamp", "op_sel", "op_sel_hi", "neg")
+_MODIFIERS = ("clamp", "op_sel", "op_sel_hi", "neg", "bitop3")
+_MODIFIER_BITS = {"clamp": 1, "bitop3": 8}  # the others have one for each source
 _HALVES = ("b16", "f16", "bf16")
 
 
@@ -98,6 +99,6 @@ def _unusable(op: Op, inst: Instruction) -> str:
         is_barred = is_sign or (name.startswith("op_sel") and op.flags & DOT)
         if name not in _MODIFIERS or name not in op.modifiers or is_barred:
             return f"it takes no modifier '{name}' here"
-        if value >> (1 if name == "clamp" else len(op.srcs)):
+        if value >> _MODIFIER_BITS.get(name, len(op.srcs)):
             return f"{name}={value} is too large"
     return ""

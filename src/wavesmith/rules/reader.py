@@ -221,7 +221,7 @@ class _Flattener:
 
 
 def _modifier(option: str, line: int) -> tuple[str, int]:
-    parts = re.fullmatch(r"([a-z_]+)(?:=([0-7]))?", option)
+    parts = re.fullmatch(r"([a-z_]+3?)(?:=([0-7]|0x[0-9a-f]{2}))?", option)
     if parts is None:
-        raise InputError(f"'{option}' is neither a flag nor `modifier=0..7`", line)
-    return parts[1], int(parts[2] or 1)
+        raise InputError(f"'{option}' is neither a flag nor `modifier=0..7` or `bitop3=0xNN`", line)
+    return parts[1], int(parts[2] or "1", 0)

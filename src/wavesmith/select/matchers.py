@@ -101,25 +101,27 @@ def rewrite(op: Op, b: r.Rewriter, width: int, srcs: list[Source], flags: int) -
                     if op is g.HI16:
                         return _hi16(b, width, srcs, flags)
         else:
-            if index < 42:
-                if index < 38:
+            if index < 43:
+                if index < 39:
                     if op is g.FADD:
                         return _fadd(b, width, srcs, flags)
                     if op is g.FMUL:
                         return _fmul(b, width, srcs, flags)
-                else:
                     if op is g.FMA:
                         return _fma(b, width, srcs, flags)
+                else:
                     if op is g.FMIN:
                         return _fmin(b, width, srcs, flags)
                     if op is g.FMAX:
                         return _fmax(b, width, srcs, flags)
-            else:
-                if index < 45:
                     if op is g.FPEXT:
                         return _fpext(b, width, srcs, flags)
+            else:
+                if index < 46:
                     if op is g.FPTRUNC:
                         return _fptrunc(b, width, srcs, flags)
+                    if op is g.BFTRUNC:
+                        return _bftrunc(b, width, srcs, flags)
                     if op is g.UITOFP:
                         return _uitofp(b, width, srcs, flags)
                 else:
@@ -2076,6 +2078,42 @@ def _and(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | 
                 if isinstance(x01, Imm) and x01.bits == 0xffffffff and b.once(x0):
                     # and_not
                     return b.machine("v_bfi_b32", [x00, b.const(0, 32), x1])
+            if i0.op is g.AND:
+                x00 = i0.srcs[0]
+                x01 = i0.srcs[1]
+                if b.once(x0) and b.has("v_bitop3_b32") and b.fits(x00, x01, x1):
+                    # and3
+                    return b.machine("v_bitop3_b32", [x00, x01, x1], {"bitop3": 128})
+            if i1.op is g.AND:
+                x10 = i1.srcs[0]
+                x11 = i1.srcs[1]
+                if b.once(x1) and b.has("v_bitop3_b32") and b.fits(x10, x11, x0):
+                    # and3
+                    return b.machine("v_bitop3_b32", [x10, x11, x0], {"bitop3": 128})
+            if i0.op is g.OR:
+                x00 = i0.srcs[0]
+                x01 = i0.srcs[1]
+                if b.once(x0) and b.has("v_bitop3_b32") and b.fits(x00, x01, x1):
+                    # and_or
+                    return b.machine("v_bitop3_b32", [x00, x01, x1], {"bitop3": 168})
+            if i1.op is g.OR:
+                x10 = i1.srcs[0]
+                x11 = i1.srcs[1]
+                if b.once(x1) and b.has("v_bitop3_b32") and b.fits(x10, x11, x0):
+                    # and_or
+                    return b.machine("v_bitop3_b32", [x10, x11, x0], {"bitop3": 168})
+            if i0.op is g.XOR:
+                x00 = i0.srcs[0]
+                x01 = i0.srcs[1]
+                if b.once(x0) and b.has("v_bitop3_b32") and b.fits(x00, x01, x1):
+                    # and_xor
+                    return b.machine("v_bitop3_b32", [x00, x01, x1], {"bitop3": 40})
+            if i1.op is g.XOR:
+                x10 = i1.srcs[0]
+                x11 = i1.srcs[1]
+                if b.once(x1) and b.has("v_bitop3_b32") and b.fits(x10, x11, x0):
+                    # and_xor
+                    return b.machine("v_bitop3_b32", [x10, x11, x0], {"bitop3": 40})
             # and
             return b.machine("v_and_b32", [x0, x1])
     return None
@@ -2206,6 +2244,194 @@ def _or(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | N
                     if isinstance(x11, Imm) and b.once(x0) and b.once(x1) and (x01.bits ^ x11.bits) == r.ones(width):
                         # insert_constant
                         return b.machine("v_bfi_b32", [x01, x00, x10])
+                if i1.op is g.AND:
+                    x10 = i1.srcs[0]
+                    i10 = x10.inst if isinstance(x10, Temp) else NO_INST
+                    if i10.op is g.OR:
+                        x100 = i10.srcs[0]
+                        if x100 is x00:
+                            x101 = i10.srcs[1]
+                            if x101 is x01:
+                                x11 = i1.srcs[1]
+                                if b.once(x0) and b.once(x1) and b.once(x10) and b.has("v_bitop3_b32"):
+                                    # majority_at_once
+                                    return b.machine("v_bitop3_b32", [x00, x01, x11], {"bitop3": 232})
+                i00 = x00.inst if isinstance(x00, Temp) else NO_INST
+                if i00.op is g.OR:
+                    x000 = i00.srcs[0]
+                    x001 = i00.srcs[1]
+                    x01 = i0.srcs[1]
+                    if i1.op is g.AND:
+                        x10 = i1.srcs[0]
+                        if x10 is x000:
+                            x11 = i1.srcs[1]
+                            if x11 is x001 and b.once(x0) and b.once(x00) and b.once(x1) and b.has("v_bitop3_b32"):
+                                # majority_at_once
+                                return b.machine("v_bitop3_b32", [x000, x001, x01], {"bitop3": 232})
+                x01 = i0.srcs[1]
+                if i1.op is g.AND:
+                    x10 = i1.srcs[0]
+                    x11 = i1.srcs[1]
+                    i11 = x11.inst if isinstance(x11, Temp) else NO_INST
+                    if i11.op is g.OR:
+                        x110 = i11.srcs[0]
+                        if x110 is x00:
+                            x111 = i11.srcs[1]
+                            if x111 is x01 and b.once(x0) and b.once(x1) and b.once(x11) and b.has("v_bitop3_b32"):
+                                # majority_at_once
+                                return b.machine("v_bitop3_b32", [x00, x01, x10], {"bitop3": 232})
+                i01 = x01.inst if isinstance(x01, Temp) else NO_INST
+                if i01.op is g.OR:
+                    x010 = i01.srcs[0]
+                    x011 = i01.srcs[1]
+                    if i1.op is g.AND:
+                        x10 = i1.srcs[0]
+                        if x10 is x010:
+                            x11 = i1.srcs[1]
+                            if x11 is x011 and b.once(x0) and b.once(x01) and b.once(x1) and b.has("v_bitop3_b32"):
+                                # majority_at_once
+                                return b.machine("v_bitop3_b32", [x010, x011, x00], {"bitop3": 232})
+                if i1.op is g.AND:
+                    x10 = i1.srcs[0]
+                    i10 = x10.inst if isinstance(x10, Temp) else NO_INST
+                    if i10.op is g.OR:
+                        x100 = i10.srcs[0]
+                        if x100 is x01:
+                            x101 = i10.srcs[1]
+                            if x101 is x00:
+                                x11 = i1.srcs[1]
+                                if b.once(x0) and b.once(x1) and b.once(x10) and b.has("v_bitop3_b32"):
+                                    # majority_at_once
+                                    return b.machine("v_bitop3_b32", [x00, x01, x11], {"bitop3": 232})
+                i00 = x00.inst if isinstance(x00, Temp) else NO_INST
+                if i00.op is g.OR:
+                    x000 = i00.srcs[0]
+                    x001 = i00.srcs[1]
+                    x01 = i0.srcs[1]
+                    if i1.op is g.AND:
+                        x10 = i1.srcs[0]
+                        if x10 is x001:
+                            x11 = i1.srcs[1]
+                            if x11 is x000 and b.once(x0) and b.once(x00) and b.once(x1) and b.has("v_bitop3_b32"):
+                                # majority_at_once
+                                return b.machine("v_bitop3_b32", [x001, x000, x01], {"bitop3": 232})
+                x01 = i0.srcs[1]
+                if i1.op is g.AND:
+                    x10 = i1.srcs[0]
+                    x11 = i1.srcs[1]
+                    i11 = x11.inst if isinstance(x11, Temp) else NO_INST
+                    if i11.op is g.OR:
+                        x110 = i11.srcs[0]
+                        if x110 is x01:
+                            x111 = i11.srcs[1]
+                            if x111 is x00 and b.once(x0) and b.once(x1) and b.once(x11) and b.has("v_bitop3_b32"):
+                                # majority_at_once
+                                return b.machine("v_bitop3_b32", [x00, x01, x10], {"bitop3": 232})
+                i01 = x01.inst if isinstance(x01, Temp) else NO_INST
+                if i01.op is g.OR:
+                    x010 = i01.srcs[0]
+                    x011 = i01.srcs[1]
+                    if i1.op is g.AND:
+                        x10 = i1.srcs[0]
+                        if x10 is x011:
+                            x11 = i1.srcs[1]
+                            if x11 is x010 and b.once(x0) and b.once(x01) and b.once(x1) and b.has("v_bitop3_b32"):
+                                # majority_at_once
+                                return b.machine("v_bitop3_b32", [x011, x010, x00], {"bitop3": 232})
+                if i1.op is g.AND:
+                    x10 = i1.srcs[0]
+                    i10 = x10.inst if isinstance(x10, Temp) else NO_INST
+                    if i10.op is g.XOR:
+                        x100 = i10.srcs[0]
+                        if x100 is x00:
+                            x101 = i10.srcs[1]
+                            if x101 is x01:
+                                x11 = i1.srcs[1]
+                                if b.once(x0) and b.once(x1) and b.has("v_bitop3_b32"):
+                                    # majority_by_xor_at_once
+                                    return b.machine("v_bitop3_b32", [x00, x01, x11], {"bitop3": 232})
+                i00 = x00.inst if isinstance(x00, Temp) else NO_INST
+                if i00.op is g.XOR:
+                    x000 = i00.srcs[0]
+                    x001 = i00.srcs[1]
+                    x01 = i0.srcs[1]
+                    if i1.op is g.AND:
+                        x10 = i1.srcs[0]
+                        if x10 is x000:
+                            x11 = i1.srcs[1]
+                            if x11 is x001 and b.once(x0) and b.once(x1) and b.has("v_bitop3_b32"):
+                                # majority_by_xor_at_once
+                                return b.machine("v_bitop3_b32", [x000, x001, x01], {"bitop3": 232})
+                x01 = i0.srcs[1]
+                if i1.op is g.AND:
+                    x10 = i1.srcs[0]
+                    x11 = i1.srcs[1]
+                    i11 = x11.inst if isinstance(x11, Temp) else NO_INST
+                    if i11.op is g.XOR:
+                        x110 = i11.srcs[0]
+                        if x110 is x00:
+                            x111 = i11.srcs[1]
+                            if x111 is x01 and b.once(x0) and b.once(x1) and b.has("v_bitop3_b32"):
+                                # majority_by_xor_at_once
+                                return b.machine("v_bitop3_b32", [x00, x01, x10], {"bitop3": 232})
+                i01 = x01.inst if isinstance(x01, Temp) else NO_INST
+                if i01.op is g.XOR:
+                    x010 = i01.srcs[0]
+                    x011 = i01.srcs[1]
+                    if i1.op is g.AND:
+                        x10 = i1.srcs[0]
+                        if x10 is x010:
+                            x11 = i1.srcs[1]
+                            if x11 is x011 and b.once(x0) and b.once(x1) and b.has("v_bitop3_b32"):
+                                # majority_by_xor_at_once
+                                return b.machine("v_bitop3_b32", [x010, x011, x00], {"bitop3": 232})
+                if i1.op is g.AND:
+                    x10 = i1.srcs[0]
+                    i10 = x10.inst if isinstance(x10, Temp) else NO_INST
+                    if i10.op is g.XOR:
+                        x100 = i10.srcs[0]
+                        if x100 is x01:
+                            x101 = i10.srcs[1]
+                            if x101 is x00:
+                                x11 = i1.srcs[1]
+                                if b.once(x0) and b.once(x1) and b.has("v_bitop3_b32"):
+                                    # majority_by_xor_at_once
+                                    return b.machine("v_bitop3_b32", [x00, x01, x11], {"bitop3": 232})
+                i00 = x00.inst if isinstance(x00, Temp) else NO_INST
+                if i00.op is g.XOR:
+                    x000 = i00.srcs[0]
+                    x001 = i00.srcs[1]
+                    x01 = i0.srcs[1]
+                    if i1.op is g.AND:
+                        x10 = i1.srcs[0]
+                        if x10 is x001:
+                            x11 = i1.srcs[1]
+                            if x11 is x000 and b.once(x0) and b.once(x1) and b.has("v_bitop3_b32"):
+                                # majority_by_xor_at_once
+                                return b.machine("v_bitop3_b32", [x001, x000, x01], {"bitop3": 232})
+                x01 = i0.srcs[1]
+                if i1.op is g.AND:
+                    x10 = i1.srcs[0]
+                    x11 = i1.srcs[1]
+                    i11 = x11.inst if isinstance(x11, Temp) else NO_INST
+                    if i11.op is g.XOR:
+                        x110 = i11.srcs[0]
+                        if x110 is x01:
+                            x111 = i11.srcs[1]
+                            if x111 is x00 and b.once(x0) and b.once(x1) and b.has("v_bitop3_b32"):
+                                # majority_by_xor_at_once
+                                return b.machine("v_bitop3_b32", [x00, x01, x10], {"bitop3": 232})
+                i01 = x01.inst if isinstance(x01, Temp) else NO_INST
+                if i01.op is g.XOR:
+                    x010 = i01.srcs[0]
+                    x011 = i01.srcs[1]
+                    if i1.op is g.AND:
+                        x10 = i1.srcs[0]
+                        if x10 is x011:
+                            x11 = i1.srcs[1]
+                            if x11 is x010 and b.once(x0) and b.once(x1) and b.has("v_bitop3_b32"):
+                                # majority_by_xor_at_once
+                                return b.machine("v_bitop3_b32", [x011, x010, x00], {"bitop3": 232})
                 if i1.op is g.AND:
                     x10 = i1.srcs[0]
                     i10 = x10.inst if isinstance(x10, Temp) else NO_INST
@@ -2565,6 +2791,15 @@ def _or(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | N
                 if isinstance(x01, Imm) and x01.bits == 0xffffffff and b.once(x0):
                     # or_not
                     return b.machine("v_bfi_b32", [x00, x1, b.const(- 1, 32)])
+                if b.once(x0) and b.has("v_bitop3_b32") and b.fits(x00, x01, x1):
+                    # or_xor
+                    return b.machine("v_bitop3_b32", [x00, x01, x1], {"bitop3": 190})
+            if i1.op is g.XOR:
+                x10 = i1.srcs[0]
+                x11 = i1.srcs[1]
+                if b.once(x1) and b.has("v_bitop3_b32") and b.fits(x10, x11, x0):
+                    # or_xor
+                    return b.machine("v_bitop3_b32", [x10, x11, x0], {"bitop3": 190})
             # or
             return b.machine("v_or_b32", [x0, x1])
     return None
@@ -2622,7 +2857,22 @@ def _xor(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | 
         if b.vector:
             if i0.op is g.XOR:
                 x00 = i0.srcs[0]
+                i00 = x00.inst if isinstance(x00, Temp) else NO_INST
+                if i00.op is g.XOR:
+                    x000 = i00.srcs[0]
+                    x001 = i00.srcs[1]
+                    x01 = i0.srcs[1]
+                    if isinstance(x1, Imm) and x1.bits == 0xffffffff and b.once(x0) and b.once(x00) and b.has("v_bitop3_b32") and b.fits(x000, x001, x01):
+                        # xnor3
+                        return b.machine("v_bitop3_b32", [x000, x001, x01], {"bitop3": 105})
                 x01 = i0.srcs[1]
+                i01 = x01.inst if isinstance(x01, Temp) else NO_INST
+                if i01.op is g.XOR:
+                    x010 = i01.srcs[0]
+                    x011 = i01.srcs[1]
+                    if isinstance(x1, Imm) and x1.bits == 0xffffffff and b.once(x0) and b.once(x01) and b.has("v_bitop3_b32") and b.fits(x010, x011, x00):
+                        # xnor3
+                        return b.machine("v_bitop3_b32", [x010, x011, x00], {"bitop3": 105})
                 if isinstance(x1, Imm) and x1.bits == 0xffffffff and b.once(x0):
                     # xnor
                     return b.machine("v_xnor_b32", [x00, x01])
@@ -2633,6 +2883,18 @@ def _xor(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | 
                     if isinstance(x1, Imm) and x1.bits == 0xffffffff and b.once(x0):
                         # mask_by_not
                         return b.machine("v_bfm_b32", [x01, b.const(0, 32)])
+            if i0.op is g.AND:
+                x00 = i0.srcs[0]
+                x01 = i0.srcs[1]
+                if isinstance(x1, Imm) and x1.bits == 0xffffffff and b.once(x0) and b.has("v_bitop3_b32"):
+                    # nand
+                    return b.machine("v_bitop3_b32", [x00, x01, x01], {"bitop3": 63})
+            if i0.op is g.OR:
+                x00 = i0.srcs[0]
+                x01 = i0.srcs[1]
+                if isinstance(x1, Imm) and x1.bits == 0xffffffff and b.once(x0) and b.has("v_bitop3_b32"):
+                    # nor
+                    return b.machine("v_bitop3_b32", [x00, x01, x01], {"bitop3": 3})
             if isinstance(x1, Imm) and x1.bits == 0xffffffff:
                 # not
                 return b.machine("v_not_b32", [x0])
@@ -2651,6 +2913,100 @@ def _xor(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | 
             if i0.op is g.AND:
                 x00 = i0.srcs[0]
                 x01 = i0.srcs[1]
+                if i1.op is g.AND:
+                    x10 = i1.srcs[0]
+                    i10 = x10.inst if isinstance(x10, Temp) else NO_INST
+                    if i10.op is g.XOR:
+                        x100 = i10.srcs[0]
+                        if x100 is x00:
+                            x101 = i10.srcs[1]
+                            if x101 is x01:
+                                x11 = i1.srcs[1]
+                                if b.once(x0) and b.once(x1) and b.has("v_bitop3_b32"):
+                                    # majority_of_xors_at_once
+                                    return b.machine("v_bitop3_b32", [x00, x01, x11], {"bitop3": 232})
+                i00 = x00.inst if isinstance(x00, Temp) else NO_INST
+                if i00.op is g.XOR:
+                    x000 = i00.srcs[0]
+                    x001 = i00.srcs[1]
+                    x01 = i0.srcs[1]
+                    if i1.op is g.AND:
+                        x10 = i1.srcs[0]
+                        if x10 is x000:
+                            x11 = i1.srcs[1]
+                            if x11 is x001 and b.once(x0) and b.once(x1) and b.has("v_bitop3_b32"):
+                                # majority_of_xors_at_once
+                                return b.machine("v_bitop3_b32", [x000, x001, x01], {"bitop3": 232})
+                x01 = i0.srcs[1]
+                if i1.op is g.AND:
+                    x10 = i1.srcs[0]
+                    x11 = i1.srcs[1]
+                    i11 = x11.inst if isinstance(x11, Temp) else NO_INST
+                    if i11.op is g.XOR:
+                        x110 = i11.srcs[0]
+                        if x110 is x00:
+                            x111 = i11.srcs[1]
+                            if x111 is x01 and b.once(x0) and b.once(x1) and b.has("v_bitop3_b32"):
+                                # majority_of_xors_at_once
+                                return b.machine("v_bitop3_b32", [x00, x01, x10], {"bitop3": 232})
+                i01 = x01.inst if isinstance(x01, Temp) else NO_INST
+                if i01.op is g.XOR:
+                    x010 = i01.srcs[0]
+                    x011 = i01.srcs[1]
+                    if i1.op is g.AND:
+                        x10 = i1.srcs[0]
+                        if x10 is x010:
+                            x11 = i1.srcs[1]
+                            if x11 is x011 and b.once(x0) and b.once(x1) and b.has("v_bitop3_b32"):
+                                # majority_of_xors_at_once
+                                return b.machine("v_bitop3_b32", [x010, x011, x00], {"bitop3": 232})
+                if i1.op is g.AND:
+                    x10 = i1.srcs[0]
+                    i10 = x10.inst if isinstance(x10, Temp) else NO_INST
+                    if i10.op is g.XOR:
+                        x100 = i10.srcs[0]
+                        if x100 is x01:
+                            x101 = i10.srcs[1]
+                            if x101 is x00:
+                                x11 = i1.srcs[1]
+                                if b.once(x0) and b.once(x1) and b.has("v_bitop3_b32"):
+                                    # majority_of_xors_at_once
+                                    return b.machine("v_bitop3_b32", [x00, x01, x11], {"bitop3": 232})
+                i00 = x00.inst if isinstance(x00, Temp) else NO_INST
+                if i00.op is g.XOR:
+                    x000 = i00.srcs[0]
+                    x001 = i00.srcs[1]
+                    x01 = i0.srcs[1]
+                    if i1.op is g.AND:
+                        x10 = i1.srcs[0]
+                        if x10 is x001:
+                            x11 = i1.srcs[1]
+                            if x11 is x000 and b.once(x0) and b.once(x1) and b.has("v_bitop3_b32"):
+                                # majority_of_xors_at_once
+                                return b.machine("v_bitop3_b32", [x001, x000, x01], {"bitop3": 232})
+                x01 = i0.srcs[1]
+                if i1.op is g.AND:
+                    x10 = i1.srcs[0]
+                    x11 = i1.srcs[1]
+                    i11 = x11.inst if isinstance(x11, Temp) else NO_INST
+                    if i11.op is g.XOR:
+                        x110 = i11.srcs[0]
+                        if x110 is x01:
+                            x111 = i11.srcs[1]
+                            if x111 is x00 and b.once(x0) and b.once(x1) and b.has("v_bitop3_b32"):
+                                # majority_of_xors_at_once
+                                return b.machine("v_bitop3_b32", [x00, x01, x10], {"bitop3": 232})
+                i01 = x01.inst if isinstance(x01, Temp) else NO_INST
+                if i01.op is g.XOR:
+                    x010 = i01.srcs[0]
+                    x011 = i01.srcs[1]
+                    if i1.op is g.AND:
+                        x10 = i1.srcs[0]
+                        if x10 is x011:
+                            x11 = i1.srcs[1]
+                            if x11 is x010 and b.once(x0) and b.once(x1) and b.has("v_bitop3_b32"):
+                                # majority_of_xors_at_once
+                                return b.machine("v_bitop3_b32", [x011, x010, x00], {"bitop3": 232})
                 if i1.op is g.AND:
                     x10 = i1.srcs[0]
                     i10 = x10.inst if isinstance(x10, Temp) else NO_INST
@@ -2838,6 +3194,126 @@ def _xor(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | 
                 if b.once(x1) and b.has("v_xor3_b32") and b.fits(x10, x11, x0):
                     # xor3
                     return b.machine("v_xor3_b32", [x10, x11, x0])
+            if i0.op is g.XOR:
+                x00 = i0.srcs[0]
+                x01 = i0.srcs[1]
+                if b.once(x0) and b.has("v_bitop3_b32") and b.fits(x00, x01, x1):
+                    # xor3_by_table
+                    return b.machine("v_bitop3_b32", [x00, x01, x1], {"bitop3": 150})
+            if i1.op is g.XOR:
+                x10 = i1.srcs[0]
+                x11 = i1.srcs[1]
+                if b.once(x1) and b.has("v_bitop3_b32") and b.fits(x10, x11, x0):
+                    # xor3_by_table
+                    return b.machine("v_bitop3_b32", [x10, x11, x0], {"bitop3": 150})
+            if i0.op is g.AND:
+                x00 = i0.srcs[0]
+                x01 = i0.srcs[1]
+                i01 = x01.inst if isinstance(x01, Temp) else NO_INST
+                if i01.op is g.XOR:
+                    x010 = i01.srcs[0]
+                    x011 = i01.srcs[1]
+                    if isinstance(x011, Imm) and x011.bits == 0xffffffff and b.once(x0) and b.once(x01) and b.has("v_bitop3_b32") and b.fits(x00, x010, x1):
+                        # xor_and_not
+                        return b.machine("v_bitop3_b32", [x00, x010, x1], {"bitop3": 154})
+            if i1.op is g.AND:
+                x10 = i1.srcs[0]
+                x11 = i1.srcs[1]
+                i11 = x11.inst if isinstance(x11, Temp) else NO_INST
+                if i11.op is g.XOR:
+                    x110 = i11.srcs[0]
+                    x111 = i11.srcs[1]
+                    if isinstance(x111, Imm) and x111.bits == 0xffffffff and b.once(x1) and b.once(x11) and b.has("v_bitop3_b32") and b.fits(x10, x110, x0):
+                        # xor_and_not
+                        return b.machine("v_bitop3_b32", [x10, x110, x0], {"bitop3": 154})
+            if i0.op is g.AND:
+                x00 = i0.srcs[0]
+                i00 = x00.inst if isinstance(x00, Temp) else NO_INST
+                if i00.op is g.XOR:
+                    x000 = i00.srcs[0]
+                    x001 = i00.srcs[1]
+                    if isinstance(x001, Imm) and x001.bits == 0xffffffff:
+                        x01 = i0.srcs[1]
+                        if b.once(x0) and b.once(x00) and b.has("v_bitop3_b32") and b.fits(x01, x000, x1):
+                            # xor_and_not
+                            return b.machine("v_bitop3_b32", [x01, x000, x1], {"bitop3": 154})
+            if i1.op is g.AND:
+                x10 = i1.srcs[0]
+                i10 = x10.inst if isinstance(x10, Temp) else NO_INST
+                if i10.op is g.XOR:
+                    x100 = i10.srcs[0]
+                    x101 = i10.srcs[1]
+                    if isinstance(x101, Imm) and x101.bits == 0xffffffff:
+                        x11 = i1.srcs[1]
+                        if b.once(x1) and b.once(x10) and b.has("v_bitop3_b32") and b.fits(x11, x100, x0):
+                            # xor_and_not
+                            return b.machine("v_bitop3_b32", [x11, x100, x0], {"bitop3": 154})
+            if i0.op is g.OR:
+                x00 = i0.srcs[0]
+                x01 = i0.srcs[1]
+                i01 = x01.inst if isinstance(x01, Temp) else NO_INST
+                if i01.op is g.XOR:
+                    x010 = i01.srcs[0]
+                    x011 = i01.srcs[1]
+                    if isinstance(x011, Imm) and x011.bits == 0xffffffff and b.once(x0) and b.once(x01) and b.has("v_bitop3_b32") and b.fits(x00, x010, x1):
+                        # xor_or_not
+                        return b.machine("v_bitop3_b32", [x00, x010, x1], {"bitop3": 89})
+            if i1.op is g.OR:
+                x10 = i1.srcs[0]
+                x11 = i1.srcs[1]
+                i11 = x11.inst if isinstance(x11, Temp) else NO_INST
+                if i11.op is g.XOR:
+                    x110 = i11.srcs[0]
+                    x111 = i11.srcs[1]
+                    if isinstance(x111, Imm) and x111.bits == 0xffffffff and b.once(x1) and b.once(x11) and b.has("v_bitop3_b32") and b.fits(x10, x110, x0):
+                        # xor_or_not
+                        return b.machine("v_bitop3_b32", [x10, x110, x0], {"bitop3": 89})
+            if i0.op is g.OR:
+                x00 = i0.srcs[0]
+                i00 = x00.inst if isinstance(x00, Temp) else NO_INST
+                if i00.op is g.XOR:
+                    x000 = i00.srcs[0]
+                    x001 = i00.srcs[1]
+                    if isinstance(x001, Imm) and x001.bits == 0xffffffff:
+                        x01 = i0.srcs[1]
+                        if b.once(x0) and b.once(x00) and b.has("v_bitop3_b32") and b.fits(x01, x000, x1):
+                            # xor_or_not
+                            return b.machine("v_bitop3_b32", [x01, x000, x1], {"bitop3": 89})
+            if i1.op is g.OR:
+                x10 = i1.srcs[0]
+                i10 = x10.inst if isinstance(x10, Temp) else NO_INST
+                if i10.op is g.XOR:
+                    x100 = i10.srcs[0]
+                    x101 = i10.srcs[1]
+                    if isinstance(x101, Imm) and x101.bits == 0xffffffff:
+                        x11 = i1.srcs[1]
+                        if b.once(x1) and b.once(x10) and b.has("v_bitop3_b32") and b.fits(x11, x100, x0):
+                            # xor_or_not
+                            return b.machine("v_bitop3_b32", [x11, x100, x0], {"bitop3": 89})
+            if i0.op is g.AND:
+                x00 = i0.srcs[0]
+                x01 = i0.srcs[1]
+                if b.once(x0) and b.has("v_bitop3_b32") and b.fits(x00, x01, x1):
+                    # xor_and
+                    return b.machine("v_bitop3_b32", [x00, x01, x1], {"bitop3": 106})
+            if i1.op is g.AND:
+                x10 = i1.srcs[0]
+                x11 = i1.srcs[1]
+                if b.once(x1) and b.has("v_bitop3_b32") and b.fits(x10, x11, x0):
+                    # xor_and
+                    return b.machine("v_bitop3_b32", [x10, x11, x0], {"bitop3": 106})
+            if i0.op is g.OR:
+                x00 = i0.srcs[0]
+                x01 = i0.srcs[1]
+                if b.once(x0) and b.has("v_bitop3_b32") and b.fits(x00, x01, x1):
+                    # xor_or
+                    return b.machine("v_bitop3_b32", [x00, x01, x1], {"bitop3": 86})
+            if i1.op is g.OR:
+                x10 = i1.srcs[0]
+                x11 = i1.srcs[1]
+                if b.once(x1) and b.has("v_bitop3_b32") and b.fits(x10, x11, x0):
+                    # xor_or
+                    return b.machine("v_bitop3_b32", [x10, x11, x0], {"bitop3": 86})
             # xor
             return b.machine("v_xor_b32", [x0, x1])
     return None
@@ -3406,6 +3882,20 @@ def _pack16(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source
             x00 = i0.srcs[0]
             if i1.op is g.FPTRUNC:
                 x10 = i1.srcs[0]
+                if b.once(x0) and b.once(x1) and b.has("v_cvt_pk_f16_f32"):
+                    # round_pair
+                    return b.machine("v_cvt_pk_f16_f32", [x00, x10])
+        if i0.op is g.BFTRUNC:
+            x00 = i0.srcs[0]
+            if i1.op is g.BFTRUNC:
+                x10 = i1.srcs[0]
+                if b.once(x0) and b.once(x1) and b.has("v_cvt_pk_bf16_f32"):
+                    # round_bfloat_pair
+                    return b.machine("v_cvt_pk_bf16_f32", [x00, x10])
+        if i0.op is g.FPTRUNC:
+            x00 = i0.srcs[0]
+            if i1.op is g.FPTRUNC:
+                x10 = i1.srcs[0]
                 # pack_rounded
                 return b.machine("v_pack_b32_f16", [x0, x1])
         # pack
@@ -3521,6 +4011,37 @@ def _fadd(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source |
     if width == 64 and b.vector:
         # fadd64
         return b.machine("v_add_f64", [x0, x1])
+    if width == 16 and not b.vector:
+        if i1.op is g.FNEG:
+            x10 = i1.srcs[0]
+            if b.has("s_sub_f16"):
+                # s_fsub16
+                t0 = b.machine("s_sub_f16", [x0, x10])
+                return t0
+        if i0.op is g.FNEG:
+            x00 = i0.srcs[0]
+            if b.has("s_sub_f16"):
+                # s_fsub16
+                t0 = b.machine("s_sub_f16", [x1, x00])
+                return t0
+    if width == 32 and not b.vector:
+        if i1.op is g.FNEG:
+            x10 = i1.srcs[0]
+            if b.has("s_sub_f32"):
+                # s_fsub32
+                return b.machine("s_sub_f32", [x0, x10])
+        if i0.op is g.FNEG:
+            x00 = i0.srcs[0]
+            if b.has("s_sub_f32"):
+                # s_fsub32
+                return b.machine("s_sub_f32", [x1, x00])
+    if width == 16 and not b.vector and b.has("s_add_f16"):
+        # s_fadd16
+        t0 = b.machine("s_add_f16", [x0, x1])
+        return t0
+    if width == 32 and not b.vector and b.has("s_add_f32"):
+        # s_fadd32
+        return b.machine("s_add_f32", [x0, x1])
     return None
 
 
@@ -3536,6 +4057,13 @@ def _fmul(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source |
     if width == 64 and b.vector:
         # fmul64
         return b.machine("v_mul_f64", [x0, x1])
+    if width == 16 and not b.vector and b.has("s_mul_f16"):
+        # s_fmul16
+        t0 = b.machine("s_mul_f16", [x0, x1])
+        return t0
+    if width == 32 and not b.vector and b.has("s_mul_f32"):
+        # s_fmul32
+        return b.machine("s_mul_f32", [x0, x1])
     return None
 
 
@@ -3618,6 +4146,14 @@ def _fma(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | 
     if width == 64 and b.vector:
         # fma64
         return b.machine("v_fma_f64", [x0, x1, x2])
+    if width == 16 and not b.vector and b.has("s_fmac_f16"):
+        # s_fma16
+        t0 = b.make(g.WIDEN, [x2], 0)
+        t1 = b.machine("s_fmac_f16", [x0, x1, t0])
+        return t1
+    if width == 32 and not b.vector and b.has("s_fmac_f32"):
+        # s_fma32
+        return b.machine("s_fmac_f32", [x0, x1, x2])
     return None
 
 
@@ -3697,6 +4233,13 @@ def _fmin(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source |
         if b.has("v_min_num_f64"):
             # fmin64_num
             return b.machine("v_min_num_f64", [x0, x1])
+    if width == 16 and not b.vector and b.has("s_min_f16"):
+        # s_fmin16
+        t0 = b.machine("s_min_f16", [x0, x1])
+        return t0
+    if width == 32 and not b.vector and b.has("s_min_f32"):
+        # s_fmin32
+        return b.machine("s_min_f32", [x0, x1])
     return None
 
 
@@ -3743,14 +4286,32 @@ def _fmax(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source |
         if b.has("v_max_num_f64"):
             # fmax64_num
             return b.machine("v_max_num_f64", [x0, x1])
+    if width == 16 and not b.vector and b.has("s_max_f16"):
+        # s_fmax16
+        t0 = b.machine("s_max_f16", [x0, x1])
+        return t0
+    if width == 32 and not b.vector and b.has("s_max_f32"):
+        # s_fmax32
+        return b.machine("s_max_f32", [x0, x1])
     return None
 
 
 def _fpext(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | None:
     x0 = srcs[0]
+    i0 = x0.inst if isinstance(x0, Temp) else NO_INST
     if b.vector:
         # fpext
         return b.machine("v_cvt_f32_f16", [x0])
+    if not b.vector:
+        if i0.op is g.HI16:
+            x00 = i0.srcs[0]
+            if b.has("s_cvt_hi_f32_f16"):
+                # s_fpext_high
+                return b.machine("s_cvt_hi_f32_f16", [x00])
+        if b.has("s_cvt_f32_f16"):
+            # s_fpext
+            t0 = b.make(g.WIDEN, [x0], 0)
+            return b.machine("s_cvt_f32_f16", [t0])
     return None
 
 
@@ -3759,6 +4320,19 @@ def _fptrunc(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Sourc
     if b.vector:
         # fptrunc
         return b.machine("v_cvt_f16_f32", [x0])
+    if not b.vector and b.has("s_cvt_f16_f32"):
+        # s_fptrunc
+        t0 = b.machine("s_cvt_f16_f32", [x0])
+        return t0
+    return None
+
+
+def _bftrunc(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | None:
+    x0 = srcs[0]
+    if b.vector and b.has("v_cvt_pk_bf16_f32"):
+        # bftrunc
+        t0 = b.machine("v_cvt_pk_bf16_f32", [x0, x0])
+        return t0
     return None
 
 
@@ -3797,6 +4371,9 @@ def _uitofp(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source
                 return b.machine("v_cvt_f32_ubyte0", [x00])
         # uitofp
         return b.machine("v_cvt_f32_u32", [x0])
+    if not b.vector and b.has("s_cvt_f32_u32"):
+        # s_uitofp
+        return b.machine("s_cvt_f32_u32", [x0])
     return None
 
 

@@ -22,7 +22,7 @@ _SCALAR_COMPARES: Final = {
 }
 # By the outcomes that give true.
 _FLOAT_COMPARES: Final = "f lt eq le gt lg ge o u nge nlg ngt nle neq nlt tru".split()
-_ALL_OUTCOMES: Final = g.LESS | g.EQUAL | g.GREATER | g.UNORDERED
+_FOREGONE: Final = ("f", "tru")  # RDNA4 has no opcodes for these
 _PACKED: Final = {g.PK_FADD: "add", g.PK_FMUL: "mul", g.PK_FMA: "fma"}
 
 
@@ -34,16 +34,14 @@ def select_sequence(b: Selector, inst: Inst) -> Source | None:
         return _with_carry(b, op, srcs[0], srcs[1])
     if op is g.AND or op is g.OR or op is g.XOR:
         return _on_masks(b, op, srcs[0], srcs[1])
-    if op is g.FCMP:
-        outcomes = srcs[2]
-        assert isinstance(outcomes, Imm)
-        if outcomes.bits == 0 or outcomes.bits == _ALL_OUTCOMES:  # RDNA4 has no such opcodes
-            return b.const(outcomes.bits, 1)
-        return b.machine(f"v_cmp_{_FLOAT_COMPARES[outcomes.bits]}_f{srcs[0].width}", srcs[:2])
+    if op is g.FCMP and _float_test(inst) in _FOREGONE:
+        return b.const(_FOREGONE.index(_float_test(inst)), 1)
+    if op is g.FCMP and b.vector:
+        return b.machine(f"v_cmp_{_float_test(inst)}_f{srcs[0].width}", srcs[:2])
     if op is g.SELECT:
         _set_scc(b, srcs[0])
         return b.emit_machine(b.op("s_cselect_b32"), srcs[1:], flags=g.GLUED).results[0]
-    if op in _SCALAR_COMPARES:
+    if _sets_scc(inst):
         _compare(b, inst)
         return b.mask_op("cselect", [b.const(1, 1), b.const(0, 1)], g.GLUED).results[0]
     if op in _PACKED:
@@ -79,14 +77,25 @@ def _active_part(b: Selector, mask: Source) -> Source:
     return b.mask_op("and", [mask, Use(EXEC, b.target.mask_size)]).results[0]
 
 
+def _float_test(inst: Inst) -> str:
+    outcomes = inst.srcs[2]
+    assert isinstance(outcomes, Imm)
+    return _FLOAT_COMPARES[outcomes.bits]
+
+
+def _sets_scc(inst: Inst) -> bool:
+    """Whether one instruction computes this condition, given that it is scalar."""
+    return inst.op in _SCALAR_COMPARES or (inst.op is g.FCMP and _float_test(inst) not in _FOREGONE)
+
+
 def _compare(b: Selector, inst: Inst) -> None:
-    name = f"s_cmp_{_SCALAR_COMPARES[inst.op]}{inst.srcs[0].width}"
-    b.emit_machine(b.op(name), list(inst.srcs))
+    test = _float_test(inst) + "_f" if inst.op is g.FCMP else _SCALAR_COMPARES[inst.op]
+    b.emit_machine(b.op(f"s_cmp_{test}{inst.srcs[0].width}"), inst.srcs[:2])
 
 
 def _set_scc(b: Selector, condition: Source) -> None:
     """Comparing again is as cheap as testing the mask, and often spares making it."""
-    if isinstance(condition, Temp) and condition.inst.op in _SCALAR_COMPARES:
+    if isinstance(condition, Temp) and _sets_scc(condition.inst):
         if condition.block is b.block or condition.uses == 1:
             _compare(b, condition.inst)
             return
@@ -113,7 +122,17 @@ def _on_masks(b: Selector, op: Op, x: Source, y: Source) -> Source:
     return b.mask_op(op.name, [x, y]).results[0]
 
 
+def _is_one_operand(value: Source) -> bool:
+    """Whether a scalar instruction can read these 64 bits with no move to set them up."""
+    if isinstance(value, Imm):
+        return -16 <= value.signed() < 1 << 31
+    halves = value.inst.srcs if isinstance(value, Temp) and value.inst.op is g.PACK else []
+    return not any(isinstance(half, Imm) for half in halves)
+
+
 def _with_carry(b: Selector, op: Op, x: Source, y: Source) -> Source:
+    if not b.vector and b.has("s_add_u64") and _is_one_operand(x) and _is_one_operand(y):
+        return b.machine(f"s_{op.name}_u64", [x, y])
     lows, highs = [b.lo(x), b.lo(y)], [b.hi(x), b.hi(y)]
     second = "addc" if op is g.ADD else "subb"
     if b.vector:

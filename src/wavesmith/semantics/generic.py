@@ -9,6 +9,7 @@ from wavesmith.ir import generic as g
 from wavesmith.semantics import bits, floats
 from wavesmith.semantics.algebra import Algebra, Bit, Bits
 from wavesmith.semantics.definition import Function
+from wavesmith.semantics.packed import to_bfloat
 
 
 def _select(m: Algebra, condition: Bit, yes: Bits, no: Bits) -> Bits:
@@ -96,6 +97,7 @@ FUNCTIONS: dict[str, Function] = {
     "fcmp": _compare,
     "fpext": _arithmetic(lambda m, x: m.convert(x, 32)),
     "fptrunc": _arithmetic(lambda m, x: m.convert(x, 16)),
+    "bftrunc": lambda m, x: to_bfloat(m, floats.flush_input(m, x)),
     "uitofp": lambda m, x: m.from_integer(x, False, 32),
     "fneg": floats.negate,
     "fabs": floats.magnitude,

@@ -21,11 +21,12 @@ from wavesmith.uniformity.spread import Spread
 
 def assign_banks(function: Function, target: Target) -> None:
     banks = _Banks()
+    scalar_floats = target.has("salu_float")
     capable: list[Inst] = []
     for block in function.blocks:
         for inst in block.phis + block.insts:
             if inst.results:
-                is_vector = inst.results[0].divergent or _is_vector_only(inst)
+                is_vector = inst.results[0].divergent or _is_vector_only(inst, scalar_floats)
                 banks.visit(inst, is_vector)
                 if not is_vector:
                     capable.append(inst)
@@ -34,7 +35,7 @@ def assign_banks(function: Function, target: Target) -> None:
     finish_on_vector_unit(function, target)
 
 
-def _is_vector_only(inst: Inst) -> bool:
+def _is_vector_only(inst: Inst, scalar_floats: bool) -> bool:
     op = inst.op
     if op.defs:  # those of its results that are not always uniform
         return True
@@ -42,7 +43,9 @@ def _is_vector_only(inst: Inst) -> bool:
         return not inst.flags & g.SCALAR_LOAD
     if op is g.ULT or op is g.ULE or op is g.SLT or op is g.SLE:
         return inst.srcs[0].width == 64
-    return g.is_float_arithmetic(op)
+    if not g.is_float_arithmetic(op):
+        return False
+    return not scalar_floats or op.index >= g.PK_FADD.index or inst.srcs[0].width == 64
 
 
 class _Banks(Spread):
@@ -59,8 +62,12 @@ class _Banks(Spread):
 class BankedBuilder(Builder):
     """For passes that add instructions once the banks are chosen."""
 
+    def __init__(self, function: Function, target: Target) -> None:
+        super().__init__(function, target)
+        self.scalar_floats = target.has("salu_float")
+
     def append(self, inst: Inst) -> Inst:
-        vector = _is_vector_only(inst)
+        vector = _is_vector_only(inst, self.scalar_floats)
         divergent = False
         for src in inst.srcs:
             if isinstance(src, Temp):

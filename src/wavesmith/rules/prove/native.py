@@ -30,10 +30,10 @@ from wavesmith.rules.prove.search import (
 )
 from wavesmith.rules.typed import TypedRule
 from wavesmith.rules.verdict import PROVED, REFUTED, UNKNOWN, Verdict
-from wavesmith.semantics.algebra import Bit, Bits, Mode
+from wavesmith.semantics.algebra import FIXED_BEHAVIOUR, Bit, Bits, Mode
 from wavesmith.semantics.symbolic import Symbolic, Term, Word
 
-# Kernels run in IEEE mode and round to nearest, but choose which denormals to flush.
+# Kernels round to nearest, in IEEE mode where there is one, but choose which denormals to flush.
 _MODES = {"none": 0x3F0, "f32": 0x3C0, "f16 and f64": 0x330, "all": 0x300}
 _PINNED_TRIES = 6
 
@@ -44,7 +44,8 @@ class _Case(Meaning):
     def __init__(
         self, typed: TypedRule, widths: dict[str, int], target: Target, flushed: str, exact: bool
     ) -> None:
-        self.algebra = Symbolic(Mode(_MODES[flushed]), exact)
+        fixed = 0 if target.has("ieee_mode") else FIXED_BEHAVIOUR
+        self.algebra = Symbolic(Mode(_MODES[flushed] | fixed), exact)
         super().__init__(typed, widths, target, self.algebra)
         self.flushed = flushed
         self.constants: dict[str, Term] = {}
@@ -108,7 +109,7 @@ def _cases(typed: TypedRule) -> Iterator[_Case]:
     """Most targets and modes give the same formula, which is proved once."""
     names = [inst.opcode for inst in typed.rule.match + typed.rule.apply]
     has_floats = any(name.startswith(("f", "pk_")) or "_f" in name for name in names)
-    targets = typed.targets()[: None if any(map(opcodes.is_machine, names)) else 1]
+    targets = typed.targets()[: None if has_floats or any(map(opcodes.is_machine, names)) else 1]
     seen: list[Term] = []
     for widths in typed.instances:
         for flushed in _MODES if has_floats else ["none"]:
