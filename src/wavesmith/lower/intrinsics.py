@@ -60,6 +60,8 @@ def base_name(callee: str) -> str:
 
 
 def _is_type_suffix(word: str) -> bool:
+    if word == "bf8":  # part of a name: LLVM has no such type
+        return False
     if word in ("half", "bfloat", "float", "double"):  # tinygrad's spelling, which LLVM lets pass
         return True
     if word.startswith("v"):
