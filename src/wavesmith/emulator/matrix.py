@@ -38,6 +38,7 @@ _NAME = re.compile(
 )
 _NEAREST = Concrete(Mode())  # the mode's rounding and, for most, its flushing do not apply
 
+_SUM_TYPES = {"i32": np.float64, "f32": np.float32, "bf16": np.float32, "f16": np.float16}
 _SCALES = np.append(2.0 ** np.arange(-127, 128), np.nan)  # by their 8-bit code
 
 # For each blgp, the lane from which a lane takes B (CDNA3 §7.1.5.2).
@@ -66,8 +67,13 @@ def _element_bits(kind: str) -> int:
     return int(kind.lstrip("bfipux"))
 
 
-def _factor(source: Source, kind: str, flip: int, operands: Operands) -> Reader:
-    """Reads [wave, element, lane], with the bits of `flip` inverted in each dword."""
+def _factor(
+    source: Source, kind: str, flip: int, operands: Operands, lanes: Array | None = None
+) -> Reader:
+    """Reads [wave, element, lane], with the bits of `flip` inverted in each dword.
+
+    Of a narrow type, only `lanes` are read if they are given.
+    """
     read, size = operands.dwords(source), _element_bits(kind)
     if size == 64:
         return lambda waves: as_float(join_dwords(*read(waves)))[:, np.newaxis]
@@ -75,7 +81,16 @@ def _factor(source: Source, kind: str, flip: int, operands: Operands) -> Reader:
         kept = 0xFFFFE000 if kind == "xf32" else 0xFFFFFFFF
         return lambda waves: as_float(read(waves) & kept).swapaxes(0, 1)
     values = _values_of(kind, formats_of(operands.target).get(kind))
-    return lambda waves: values.take(split_elements(read(waves) ^ flip, size).swapaxes(0, 1))
+
+    def read_narrow(waves: Cohort) -> Array:
+        dwords = read(waves) if lanes is None else read(waves).take(lanes, axis=2, mode="wrap")
+        dwords = dwords ^ flip if flip else dwords
+        if size % 8:
+            return values.take(split_elements(dwords, size).swapaxes(0, 1))
+        codes = dwords.view(f"u{size // 8}").reshape(*dwords.shape, -1).transpose(1, 0, 3, 2)
+        return values.take(codes, mode="wrap").reshape(waves.count, -1, dwords.shape[2])
+
+    return read_narrow
 
 
 def _in_one_run(read: Reader, size: int) -> Reader:
@@ -126,11 +141,14 @@ def _accumulator(inst: Inst, width: int, operands: Operands) -> Reader:
     return read if width == 32 else lambda waves: join_dwords(read(waves)[::2], read(waves)[1::2])
 
 
-def _multiply_add(a: Array, b: Array, c: Array) -> Array:
-    """[..., i, k] by [..., k, j], in doubles, which hold any sum of integers exactly too."""
+def _multiply_add(a: Array, b: Array, c: Array, result: str) -> Array:
+    """[..., i, k] by [..., k, j], in doubles, which hold any sum of integers exactly too.
+
+    `c` may have its axes split. The sum is laid out in memory as `c` is, which saves copies.
+    """
     product = a.astype(np.float64, copy=False) @ b.astype(np.float64, copy=False)
-    product += c
-    return product
+    total = np.empty_like(c, _SUM_TYPES[result])
+    return np.add(product.reshape(c.shape), c, out=total, casting="same_kind")
 
 
 def _fused_chain(a: Array, b: Array, c: Array) -> Array:
@@ -175,6 +193,7 @@ class _Mfma:
             # The manual's formula has block and row the other way round. This is the layout of
             # AMD's matrix instruction calculator.
             self.axes = (3, 0, 5, 1, 4, 2, 6)
+        self.axes_back = np.argsort(self.axes).tolist()
 
     def __call__(self, waves: Cohort) -> None:
         a, b = self.read_a(waves), self.read_b(waves)
@@ -186,10 +205,9 @@ class _Mfma:
             a = a[..., (_LANE % span + span * self.mods.get("abid", 0)) % 64] if span < 64 else a
             b = b[..., _B_LANES[blgp]] if (blgp := self.mods.get("blgp")) else b
         stored = self.read_c(waves).reshape(*self.outer, waves.count, *self.inner)
-        arranged = stored.transpose(self.axes)
-        c = arranged.reshape(waves.count, self.blocks, self.size, self.size)
+        c = stored.transpose(self.axes)
         d = self._product(self._by_block(a).swapaxes(2, 3), self._by_block(b), c)
-        items = d.reshape(arranged.shape).transpose(np.argsort(self.axes)).reshape(-1, *waves.shape)
+        items = d.reshape(c.shape).transpose(self.axes_back).reshape(-1, *waves.shape)
         if self.width == 64:
             items = np.stack((items, items >> 32), axis=1).reshape(-1, *waves.shape)
         waves.v[self.rows, waves.rows] = items
@@ -201,17 +219,18 @@ class _Mfma:
 
     def _product(self, a: Array, b: Array, c: Array) -> Array:
         if self.result == "i32":
-            return _to_integers(_multiply_add(a, b, c.view(np.int32)), 0)
+            return _to_integers(_multiply_add(a, b, c.view(np.int32), "i32"), 0)
+        if self.kind not in ("f64", "f32"):
+            return as_bits(_multiply_add(a, b, as_float(c), "f32"))
+        c = c.reshape(-1, self.blocks, self.size, self.size)
         if self.kind == "f64":
             neg = self.mods.get("neg", 0)
             a, b, c = (as_bits(x) ^ (neg >> at & 1) << 63 for at, x in enumerate((a, b, c)))
             return _fused_chain(a, b, c)
-        if self.kind == "f32":
-            a, b = as_bits(a), as_bits(b)
-            if self.algebra.mode.flushes_input[32]:
-                a, b = floats.flush(_NEAREST, a), floats.flush(_NEAREST, b)
-            return _fused_chain(a, b, c)
-        return as_bits(_multiply_add(a, b, as_float(c)).astype(np.float32))
+        a, b = as_bits(a), as_bits(b)
+        if self.algebra.mode.flushes_input[32]:
+            a, b = floats.flush(_NEAREST, a), floats.flush(_NEAREST, b)
+        return _fused_chain(a, b, c)
 
 
 class _Wmma:
@@ -231,17 +250,22 @@ class _Wmma:
 
     def _factor(self, inst: Inst, index: int, kind: str, operands: Operands) -> Reader:
         low, high = (inst.mods.get(name, 0) >> index & 1 for name in ("neg", "neg_hi"))
+        lanes = None if index else self._lanes_of_a(operands.target.wave_size)
         if kind.startswith("iu"):  # neg means signed
-            return _factor(inst.srcs[index], "ui"[low] + kind[2:], 0, operands)
-        return _factor(inst.srcs[index], kind, low << 15 | high << 31, operands)
+            return _factor(inst.srcs[index], "ui"[low] + kind[2:], 0, operands, lanes)
+        return _factor(inst.srcs[index], kind, low << 15 | high << 31, operands, lanes)
+
+    def _lanes_of_a(self, wave_size: int) -> Array | None:
+        """Those that hold, in each copy, the rows that are computed from it."""
+        copies = wave_size // 16
+        return np.concatenate([16 * copy + np.arange(copy, 16, copies) for copy in range(copies)])
 
     def __call__(self, waves: Cohort) -> None:
         copies = waves.shape[1] // 16
-        a = self.read_a(waves).reshape(waves.count, 16, copies, 16).transpose(0, 2, 3, 1)
-        a = np.stack([a[:, copy, copy::copies] for copy in range(copies)], axis=1)
+        a = self.read_a(waves).reshape(waves.count, 16, copies, -1).transpose(0, 2, 3, 1)
         b = self.read_b(waves).reshape(waves.count, 16, copies, 16).swapaxes(1, 2)
         c = self._decode(self.read_c(waves)).reshape(-1, waves.count, copies, 16)
-        d = _multiply_add(a, b, c.transpose(1, 2, 0, 3)).transpose(2, 0, 1, 3)
+        d = _multiply_add(a, b, c.transpose(1, 2, 0, 3), self.result).transpose(2, 0, 1, 3)
         d = self._encode(d).reshape(-1, *waves.shape)
         if d.itemsize == 2:
             kept = waves.v[self.rows, waves.rows] & 0xFFFF0000 >> self.start
@@ -260,8 +284,7 @@ class _Wmma:
     def _encode(self, d: Array) -> Array:
         if self.result == "i32":
             return _to_integers(d, self.mods.get("clamp", 0))
-        d = as_bits(d.astype(np.float16 if self.result == "f16" else np.float32))
-        return packed.to_bfloat(_NEAREST, d) if self.result == "bf16" else d
+        return packed.to_bfloat(_NEAREST, as_bits(d)) if self.result == "bf16" else as_bits(d)
 
 
 class _SharedWmma(_Wmma):
@@ -287,13 +310,16 @@ class _SharedWmma(_Wmma):
             c = np.repeat(c, 2, axis=0) if self.is_constant else split_elements(c, 16)
         c = self._decode(c).reshape(-1, waves.count, len(self.order), 16)[:, :, self.order]
         d = _multiply_add(
-            self._by_k(a).swapaxes(1, 2), self._by_k(b), c.transpose(1, 2, 0, 3).reshape(-1, 16, 16)
+            self._by_k(a).swapaxes(1, 2), self._by_k(b), c.transpose(1, 2, 0, 3), self.result
         )
         d = self._encode(d).reshape(waves.count, len(self.order), -1, 16)[:, self.order]
         d = d.transpose(2, 0, 1, 3).reshape(-1, *waves.shape)
         waves.v[self.rows, waves.rows] = (
             join_elements(d.astype(np.uint32), 16) if self.is_packed else d
         )
+
+    def _lanes_of_a(self, wave_size: int) -> Array | None:
+        return None
 
     def _by_k(self, factor: Array) -> Array:
         """[wave, k, row or column], with k in some order. Lanes past K take no part."""
