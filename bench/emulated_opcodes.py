@@ -2,7 +2,7 @@
 
     python -m bench.emulated_opcodes [--suite NAME...] [-j N]
 
-Files that use images are left out. Exits with status 1 if an instruction is refused.
+Exits with status 1 if an instruction is refused.
 """
 
 import argparse
@@ -42,7 +42,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     corpus.add_options(parser)
     options = parser.parse_args()
-    entries = [entry for entry in corpus.select(options) if not entry.uses_images()]
+    entries = corpus.select(options)
     seen, refused = defaultdict(set), {}
     for entry, outcomes in sweep(examine, entries, options.jobs):
         seen[entry.target] |= outcomes.keys()

@@ -134,8 +134,6 @@ def main() -> int:
     corpus.add_options(parser)
     options = parser.parse_args()
     entries = corpus.select(options)
-    if options.what == "compiler":
-        entries = [entry for entry in entries if not entry.uses_images()]
     failed = 0
     for (_, entry), faults in sweep(examine, [(options.what, e) for e in entries], options.jobs):
         failed += bool(faults)

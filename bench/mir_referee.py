@@ -244,9 +244,7 @@ def main() -> int:
     parser.add_argument("--stripped", action="store_true", help="redo the waits and nops first")
     corpus.add_options(parser)
     options = parser.parse_args()
-    sources = options.files or [
-        entry for entry in corpus.select(options) if options.stripped or not entry.uses_images()
-    ]
+    sources = options.files or corpus.select(options)
     tally, failures, faulty = Counter(), [], 0
     for source, report in sweep(partial(examine, stripped=options.stripped), sources, options.jobs):
         tally += report.tally

@@ -19,6 +19,7 @@ from bench.piglit_format import Buffer, Subtest, parse_subtests
 from bench.sweep import describe, sweep
 from wavesmith.codeobject.reader import CodeObject
 from wavesmith.emulator.arguments import explicit_parameters
+from wavesmith.emulator.image_arguments import Image, Sampler
 from wavesmith.emulator.launch import Local, run
 
 REQUIRED_SHARE = 0.97
@@ -32,14 +33,18 @@ BUILDERS = {
 
 def _argument(given, parameter):
     if not isinstance(given, Buffer):
-        return given.tobytes()
+        return given if isinstance(given, Sampler) else given.tobytes()
     if parameter[".value_kind"] == "dynamic_shared_pointer":
         return Local(given.size_bytes)
     if given.is_null:
         return None
-    if given.values is None:
-        return np.full(given.size_bytes, UNWRITTEN, np.uint8)
-    return given.values.view(np.uint8).ravel().copy()
+    memory = np.full(given.size_bytes, UNWRITTEN, np.uint8)
+    if given.values is not None:
+        memory[:] = given.values.view(np.uint8).ravel()
+    if given.image:
+        shape, dtype = given.image
+        return Image(memory.view(dtype).reshape(shape))
+    return memory
 
 
 def _ordinal(values):
@@ -48,8 +53,10 @@ def _ordinal(values):
     return np.where(bits < 0, -(bits + 2 ** (8 * values.itemsize - 1)), bits)
 
 
-def mismatch(expected: Buffer, memory: np.ndarray) -> str:
+def mismatch(expected: Buffer, memory: np.ndarray | Image) -> str:
     """The first element that is out of tolerance, or ""."""
+    if isinstance(memory, Image):
+        memory = memory.texels.view(np.uint8).ravel()
     wanted = expected.values
     found = memory[: wanted.nbytes].view(wanted.dtype).reshape(wanted.shape)
     wanted, found = (values[:, : expected.width].ravel() for values in (wanted, found))

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from wavesmith import Sampler
+
 TYPES = {
     **{"char": "i1", "short": "i2", "int": "i4", "long": "i8"},
     **{"uchar": "u1", "ushort": "u2", "uint": "u4", "ulong": "u8"},
@@ -13,6 +15,13 @@ TYPES = {
 _ARGUMENT = re.compile(
     r"(?P<index>\d+)\s+(?:buffer\s+)?(?P<type>[a-z]+)(?P<width>\d*)(?:\[(?P<length>\d+)\])?"
     r"\s+(?P<values>.*?)(?:\s+tolerance\s+(?P<tolerance>\S+)(?:\s+ulp)?)?"
+)
+_IMAGE = re.compile(
+    r"(\d+)\s+image\s+([a-z]+4)\s+(.*?)\s+image_type 2d\s+image_width (\d+)\s+image_height (\d+)"
+    r"\s+image_channel_order RGBA\s+image_channel_data_type (?:FLOAT|(?:UN)?SIGNED_INT\d+)"
+)
+_SAMPLER = re.compile(
+    r"(\d+)\s+sampler\s+normalized_coords (\d)\s+addressing_mode (\w+)\s+filter_mode (\w+)"
 )
 
 
@@ -23,6 +32,7 @@ class Buffer:
     values: np.ndarray | None = None  # [element, component]
     is_null: bool = False
     tolerance: int | float = 0  # an int counts units in the last place
+    image: tuple[tuple[int, int, int], np.dtype] | None = None  # its shape and type, if it is one
 
 
 @dataclass
@@ -32,15 +42,15 @@ class Subtest:
     grid: list[int]
     group: list[int] | None
     offset: list[int]
-    inputs: dict[int, Buffer | np.ndarray] = field(default_factory=dict)
+    inputs: dict[int, Buffer | Sampler | np.ndarray] = field(default_factory=dict)
     outputs: dict[int, Buffer] = field(default_factory=dict)
     unsupported: str = ""
 
-    def argument(self, index: int) -> Buffer | np.ndarray:
+    def argument(self, index: int) -> Buffer | Sampler | np.ndarray:
         if index in self.inputs:
             return self.inputs[index]
         output = self.outputs[index]
-        return Buffer(output.size_bytes, output.width, is_null=output.is_null)
+        return Buffer(output.size_bytes, output.width, is_null=output.is_null, image=output.image)
 
 
 def _number(text: str, dtype: np.dtype) -> int | float:
@@ -76,6 +86,18 @@ def _argument(match: re.Match[str]) -> Buffer | np.ndarray:
     return Buffer(size_bytes, width, _values(words, dtype, length, width), tolerance=tolerance)
 
 
+def _image(match: re.Match[str]) -> Buffer:
+    index, type, values, width, height = match.groups()
+    texels = _argument(_ARGUMENT.fullmatch(f"{index} {type}[{int(width) * int(height)}] {values}"))
+    texels.image = ((int(height), int(width), 4), texels.values.dtype)
+    return texels
+
+
+def _sampler(match: re.Match[str]) -> Sampler:
+    addressing = "clamp" if match[3] == "NONE" else match[3].lower()
+    return Sampler(addressing, match[4].lower(), match[2] == "1")
+
+
 def _subtest(lines: list[tuple[str, str]]) -> Subtest:
     settings = dict(lines)
     rank = int(settings.get("dimensions", 1))
@@ -88,10 +110,14 @@ def _subtest(lines: list[tuple[str, str]]) -> Subtest:
     for key, text in lines:
         if key in ("arg_in", "arg_out"):
             match = _ARGUMENT.fullmatch(text)
-            if match is None or match["type"] not in TYPES:
+            side = test.inputs if key == "arg_in" else test.outputs
+            if image := _IMAGE.fullmatch(text):
+                side[int(image[1])] = _image(image)
+            elif sampler := _SAMPLER.fullmatch(text):
+                side[int(sampler[1])] = _sampler(sampler)
+            elif match is None or match["type"] not in TYPES:
                 test.unsupported = f"cannot pass the argument '{text[:40]}'"
             else:
-                side = test.inputs if key == "arg_in" else test.outputs
                 side[int(match["index"])] = _argument(match)
     return test
 

@@ -102,8 +102,7 @@ def main() -> int:
     options = parse_options()
     kernels: dict[tuple[str, str], list[Entry]] = {}
     for entry in corpus.select(options):
-        if not entry.uses_images():
-            kernels.setdefault((entry.suite, entry.name), []).append(entry)
+        kernels.setdefault((entry.suite, entry.name), []).append(entry)
     verdicts = []
     for _, found in sweep(functools.partial(examine, options), kernels.values(), options.jobs):
         verdicts += found

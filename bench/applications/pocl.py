@@ -53,6 +53,8 @@ def run_on_pocl(entry: Entry, study: Study) -> list[list]:
     """The arguments after each trial. PoCL gets a process of its own, since it may crash."""
     if study.edit:
         raise ToolError("the IR was edited")
+    if entry.uses_images():
+        raise ToolError("images are not passed to PoCL")
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         try:
             return pool.submit(_launch_all, entry, study).result()

@@ -10,6 +10,7 @@ from bench.corpus import Entry, opencl
 KERNEL = re.compile(r"^define [^@\n]*amdgpu_kernel void @(\w+)\((.*)\) [^(\n]*\{$", re.M)
 STRUCT = re.compile(r"^%((?:struct|union)\.[\w.]+) = type (.*)$", re.M)
 TOKEN = re.compile(r"%?[\w.]+|\S")
+IMAGE_TYPE = "image2d_t"
 DTYPES = {
     **{"char": "i1", "short": "i2", "int": "i4", "long": "i8"},
     **{"uchar": "u1", "ushort": "u2", "uint": "u4", "ulong": "u8"},
@@ -45,7 +46,7 @@ class Layout:
 
 @dataclass
 class Parameter:
-    kind: str  # value, buffer, local or image
+    kind: str  # value, buffer (or the texels of an image), local, or image if it is unused
     type_name: str  # without its star
     layout: Layout
     used: bool
@@ -110,6 +111,8 @@ def _layout(type_name: str, struct: Callable[[str], Layout | None]) -> Layout:
 
 
 def _parameter(declaration: str, type_name: str, struct) -> Parameter:
+    if type_name == IMAGE_TYPE and "readnone" not in declaration:
+        return Parameter("buffer", type_name, vector_layout("f4", 4), used=True)
     if type_name.startswith(("image", "sampler")):
         return Parameter("image", type_name, vector_layout("u4"), used=False)
     kind = "local" if "addrspace(3)" in declaration else "buffer" if "*" in type_name else "value"

@@ -1,6 +1,7 @@
 """One launch of a kernel with the right results known, and the file that keeps them."""
 
 import hashlib
+import math
 import pickle
 import zlib
 from collections.abc import Callable
@@ -9,12 +10,14 @@ from pathlib import Path
 
 from bench.applications.inputs import Plan, make_arguments
 from bench.applications.results import Writes, differences
-from bench.applications.signature import Signature
+from bench.applications.signature import IMAGE_TYPE, Signature
 from bench.corpus import Entry
 from wavesmith.codeobject.reader import CodeObject
+from wavesmith.emulator.image_arguments import Image
 from wavesmith.emulator.launch import Local, Result, run
 from wavesmith.files import write_bytes
 
+IMAGE_SHAPE = (131, 139, 4)
 LOCAL_BYTES = 48 << 10  # shared out among the LDS parameters
 
 
@@ -64,6 +67,11 @@ def local_bytes(signature: Signature) -> int:
     return LOCAL_BYTES // max(count, 1) & -256
 
 
+def texels_of(data):
+    """The start of a buffer, as an image of RGBA floats."""
+    return data.view("f4")[: math.prod(IMAGE_SHAPE)].reshape(IMAGE_SHAPE)
+
+
 def emulate(
     code: CodeObject, signature: Signature, plan: Plan, arguments: list, **options
 ) -> Result:
@@ -72,6 +80,8 @@ def emulate(
     for parameter, data in zip(signature.parameters, arguments, strict=True):
         if parameter.kind == "local":
             args.append(Local(local_bytes(signature)))
+        elif parameter.kind == "buffer" and parameter.type_name == IMAGE_TYPE:
+            args.append(Image(texels_of(data)))
         else:
             args.append(data.tobytes() if parameter.kind == "value" else data)
     return run(code, signature.name, plan.grid, plan.group, args, **options)

@@ -155,8 +155,6 @@ def _time_ours(entry: Entry, launch: Launch, settings: Settings, groups: int) ->
 def time_file(entry: Entry, settings: Settings) -> Timed:
     timed = Timed(str(entry), entry.target, entry.suite)
     try:
-        if entry.uses_images():
-            raise NoLaunch("uses images")
         launch = find_launch(entry)
         timed.baseline = _time_baseline(entry, launch, settings)
         timed.ours = _time_ours(entry, launch, settings, timed.baseline["workgroups"])

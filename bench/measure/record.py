@@ -14,7 +14,7 @@ class Record:
     name: str  # TARGET/SUITE/NAME
     target: str
     suite: str
-    status: str = "compiled"  # or "refused", for images, or "failed"
+    status: str = "compiled"  # or "failed"
     error: str = ""
     ir_instructions: int = 0
     ours: code.CodeMeasures | None = None
@@ -45,9 +45,6 @@ def _measure(record: Record, entry: Entry, timed: bool, switches: bool) -> None:
 
 def measure_file(entry: Entry, *, timed: bool, switches: bool) -> Record:
     record = Record(str(entry), entry.target, entry.suite)
-    if entry.uses_images():
-        record.status = "refused"
-        return record
     try:
         _measure(record, entry, timed, switches)
     except Exception as error:

@@ -22,7 +22,7 @@ def format_table(rows: Sequence[Sequence[str]]) -> Iterator[str]:
 
 def _ratios(target: str, suites: dict[str, dict]) -> Iterator[str]:
     shown = [m.name for m in MEASURES if any(row[m.name] is not None for row in suites.values())]
-    rows = [[target, "compiled", "failed", "refused", *shown, "spilling"]]
+    rows = [[target, "compiled", "failed", *shown, "spilling"]]
     for suite, row in suites.items():
         cells = [_number(row[name]) for name in rows[0][1:-1]]
         rows.append([suite, *cells, f"{row['spilling']}/{row['baseline_spilling']}"])

@@ -136,7 +136,6 @@ def _row(records: Sequence[Record], pressured: Sequence[Record] = ()) -> dict:
     row = {
         "compiled": len(compiled),
         "failed": sum(record.status == "failed" for record in records),
-        "refused": sum(record.status == "refused" for record in records),
         "spilling": sum(record.ours.spilled_vgprs > 0 for record in compiled),
         "baseline_spilling": sum(record.baseline.spilled_vgprs > 0 for record in compiled),
     }

@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from wavesmith.api import compile, load
     from wavesmith.checker.inputs import check
     from wavesmith.codeobject.reader import CodeObject
+    from wavesmith.emulator.image_arguments import Image, Sampler
     from wavesmith.emulator.launch import Local, run
     from wavesmith.repair.driver import fix
     from wavesmith.report.explain import explain
@@ -15,9 +16,11 @@ __all__ = [
     "CodeObject",
     "Error",
     "ExecutionError",
+    "Image",
     "InputError",
     "InternalError",
     "Local",
+    "Sampler",
     "Unsupported",
     "check",
     "compile",
@@ -30,7 +33,9 @@ __all__ = [
 # Each is imported when first used, so that a compile does not wait for NumPy.
 _HOMES = {
     "CodeObject": "codeobject.reader",
+    "Image": "emulator.image_arguments",
     "Local": "emulator.launch",
+    "Sampler": "emulator.image_arguments",
     "check": "checker.inputs",
     "compile": "api",
     "explain": "report.explain",

@@ -136,10 +136,10 @@ def test_means():
     records = [
         record(ours={"instructions": 400, "overhead": 50, "registers": 200}),
         record(ours={"registers": 128, "occupancy": 4}, baseline={"registers": 256}),
-        Record("image", "gfx942", "s", "refused"),
+        Record("broken", "gfx942", "s", "failed"),
     ]
     row = summary.summarise(records)["all"]
-    assert (row["compiled"], row["refused"], row["spill"]) == (2, 1, None)
+    assert (row["compiled"], row["failed"], row["spill"]) == (2, 1, None)
     assert (row["instructions"], row["overhead"]) == pytest.approx((2, 3))
     assert (row["registers"], row["occupancy_falls"]) == pytest.approx((0.5, 0.5))
     assert summary.worst(records, 1)["instructions"][0]["ours"] == 400

@@ -7,7 +7,7 @@ import pytest
 from emulator.kernels import TARGETS, kernel
 
 from wavesmith.emulator.launch import Local, run
-from wavesmith.errors import InputError, Unsupported
+from wavesmith.errors import InputError
 
 HIDDEN = ("block_count_x", "group_size_y", "remainder_x", "global_offset_y", "dynamic_lds_size")
 
@@ -98,10 +98,10 @@ def test_bad_launch(typed, change, message):
         run(**request | change)
 
 
-def test_an_image_can_only_be_null():
+def test_an_unused_image_may_be_null():
     code = kernel("gfx1100", "", args=[argument(16, 8, "image")])
     assert run(code, "k", 1, 1, [None, None, None]).waves == 1
-    with pytest.raises(Unsupported, match="of kind image"):
+    with pytest.raises(InputError, match="pass wavesmith.Image"):
         run(code, "k", 1, 1, [None, None, np.zeros(4)])
 
 

@@ -11,8 +11,10 @@ import numpy as np
 
 from wavesmith.codeobject.kernel import KernelInfo
 from wavesmith.emulator.faults import Array
+from wavesmith.emulator.image_arguments import Image, Sampler
 from wavesmith.emulator.memory import GlobalMemory, Region
 from wavesmith.errors import InputError, Unsupported
+from wavesmith.isa.target import Target
 
 _MAX_KERNARG_BYTES = 1 << 24
 _KERNARG_SLACK_BYTES = 64  # the runtime's segment is padded, and compilers' loads rely on it
@@ -79,6 +81,8 @@ class Kernarg:
                 self._put(parameter, self._place_local(name, parameter, value))
             elif value is None:
                 continue  # null also stands in for an image or a sampler that is not used
+            elif kind == "image" or kind == "sampler" or isinstance(value, Image | Sampler):
+                self._put(parameter, _place_descriptor(name, kind, value, memory, kernel.target))
             elif kind != "global_buffer":
                 raise Unsupported(f"{name} is of kind {kind}, for which only None can be passed")
             else:
@@ -174,6 +178,21 @@ def _check_type(name: str, parameter: dict[str, Any], given: np.dtype[Any]) -> N
         return
     if wanted.itemsize != given.itemsize or {wanted.kind, given.kind} == {"i", "f"}:
         raise InputError(f"{name} is declared {declared}, so it takes {wanted}, not {given}")
+
+
+def _place_descriptor(
+    name: str, kind: str, value: Any, memory: GlobalMemory, target: Target
+) -> int:
+    """IR that has no OpenCL metadata takes either as a plain pointer."""
+    if not target.has("rdna"):
+        raise Unsupported(f"{name}: images and samplers are emulated only on RDNA")
+    if isinstance(value, Sampler) and kind in ("sampler", "global_buffer"):
+        return memory.allocate(f"the descriptor of {name}", value.descriptor)
+    if not isinstance(value, Image) or kind not in ("image", "global_buffer"):
+        wanted = f"wavesmith.{kind.title()}" if kind in ("image", "sampler") else "None"
+        raise InputError(f"{name} is of kind {kind}: pass {wanted}, not {_describe(value)}")
+    (address,) = _map_buffers([(name, value.texels.reshape(-1).view(np.uint8))], memory)
+    return memory.allocate(f"the descriptor of {name}", value.descriptor(address, target))
 
 
 def _map_buffers(buffers: list[tuple[str, Array]], memory: GlobalMemory) -> list[int]:

@@ -9,7 +9,7 @@ from wavesmith.checker.flow import Step as Facts
 from wavesmith.codeobject import elf
 from wavesmith.codeobject.kernel import KernelInfo
 from wavesmith.codeobject.reader import CodeObject
-from wavesmith.emulator import alu, control, lanes, matrix, scaled, transfers
+from wavesmith.emulator import alu, control, images, lanes, matrix, scaled, transfers
 from wavesmith.emulator.faults import Fault
 from wavesmith.emulator.history import Historian
 from wavesmith.emulator.memory import IMAGE_BASE
@@ -32,7 +32,7 @@ _BY_NAME: dict[str, alu.Translator] = {
     **control.TRANSLATORS,
     **lanes.TRANSLATORS,
 }
-_MEMORY = flags.SMEM | flags.DS | flags.VMEM & ~flags.IMAGE
+_MEMORY = flags.SMEM | flags.DS | flags.VMEM
 _VECTOR = flags.VALU | flags.DS | flags.VMEM
 _LONGEST_SPIN_BYTES = 256
 _COHERENT = ("glc", "sc0", "sc1", "scope")
@@ -51,6 +51,8 @@ def translator_of(op: Op) -> alu.Translator:
         return matrix.translate
     if op.base.startswith(scaled.PREFIX):
         return scaled.translate
+    if op.flags & flags.IMAGE:
+        return images.translate
     if op.flags & _MEMORY:
         return transfers.translate
     return alu.translate if is_defined(op.base) else _refuse

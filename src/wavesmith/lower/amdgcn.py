@@ -11,6 +11,7 @@ from wavesmith.ir.operands import Source
 from wavesmith.lower import barriers, buffers, lanes, matrix, origins, small_floats, transposes
 from wavesmith.lower.bits import zero_extend
 from wavesmith.lower.context import Context
+from wavesmith.lower.images import access_image
 from wavesmith.lower.instructions import lower_instruction
 from wavesmith.lower.pointers import aperture
 from wavesmith.lower.signatures import mismatch, require
@@ -73,7 +74,7 @@ def lower_amdgcn(c: Context, s: Statement, name: str) -> list[Source]:
         require(s, "wp")
         return [c.b.binary(g.EQ, c.b.split(c.one(s.operands[0]))[-1], aperture(c, _SPACES[name]))]
     if name.startswith("image."):
-        raise c.refuse(f"the image intrinsic @{s.detail}")
+        return access_image(c, s, name[len("image.") :])
     if s.type.parts == 0 and _lower_effect(c, s, name):
         return []
     parts = lower_instruction(c, s, name)

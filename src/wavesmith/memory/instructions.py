@@ -10,13 +10,14 @@ from typing import Final
 from wavesmith.ir import generic as g
 from wavesmith.ir.cleanup import resolve
 from wavesmith.ir.core import NO_DEFS, SCALAR, Access, Block, Function, Inst, Temp
-from wavesmith.ir.op import ATOMIC, DS
+from wavesmith.ir.op import ATOMIC, DS, IMAGE
 from wavesmith.ir.operands import M0, Def, Imm, Source
 from wavesmith.isa import memory_model as model
 from wavesmith.isa.atomics import atomic_name
 from wavesmith.isa.target import Target
 from wavesmith.memory import addressing
 from wavesmith.memory.addressing import Address
+from wavesmith.memory.images import select_image
 from wavesmith.uniformity.banks import BankedBuilder
 
 _PREFIXES: Final = {
@@ -55,6 +56,8 @@ def _select(b: BankedBuilder, inst: Inst, access: Access) -> None:
         memory = model.LOCAL_MEMORY if access.space == g.LDS_SPACE else model.ALL_MEMORY
         b.insts += model.order_fence(access.ordering, access.scope, b.target, memory, b.line)
         b.emit(g.WAVE_BARRIER, [])
+    elif inst.op.flags & IMAGE:
+        select_image(b, inst, access)
     elif inst.op is g.LOAD_TO_LDS:
         _load_to_lds(b, inst, access)
     elif inst.op is g.LOAD_TRANSPOSED:

@@ -16,7 +16,7 @@ from wavesmith.ir import generic as g
 from wavesmith.ir.addends import split_constant
 from wavesmith.ir.alias import is_ordered, memory_of
 from wavesmith.ir.core import Access, Block, Function, Inst, Temp
-from wavesmith.ir.op import STORES
+from wavesmith.ir.op import IMAGE, STORES
 from wavesmith.ir.operands import Imm, Source
 from wavesmith.isa.target import Target
 from wavesmith.lower.bits import zero_extend
@@ -36,7 +36,7 @@ def prepare_accesses(function: Function, target: Target) -> None:
         for inst in old:
             block.insts.append(inst)
             access = inst.access
-            if access is not None and inst.op is not g.FENCE and inst.op is not g.LOAD_TO_LDS:
+            if access is not None and _has_address(inst):
                 _split_address(b, inst, access)
                 if inst.op is g.LOAD and not inst.results[0].divergent and not is_ordered(access):
                     may_be_stale = written & stores.overlapping(access) and not access.unwritten
@@ -48,6 +48,15 @@ def prepare_accesses(function: Function, target: Target) -> None:
         b.close(block)
 
 
+def _has_address(inst: Inst) -> bool:
+    return inst.op is not g.FENCE and inst.op is not g.LOAD_TO_LDS and not inst.op.flags & IMAGE
+
+
+def _is_store(inst: Inst) -> bool:
+    op = inst.op
+    return op is g.STORE or op is g.ATOMIC or op.flags & (IMAGE | STORES) == IMAGE | STORES
+
+
 class _Stores:
     """Which objects in device memory may have been written, as a bit for each."""
 
@@ -57,7 +66,7 @@ class _Stores:
         writers = [[i for i in block.insts if i.op.flags & STORES] for block in function.blocks]
         for insts in writers:
             for inst in insts:
-                if inst.op is g.STORE or inst.op is g.ATOMIC:
+                if _is_store(inst):
                     self.anywhere |= self.written_by(inst)
         self.on_exit = [0] * len(writers)
         for block, insts in zip(function.blocks, writers, strict=True):
@@ -89,7 +98,7 @@ class _Stores:
         if access.ordering not in ("", "unordered", "monotonic", "release"):
             # What others wrote becomes visible. Within a workgroup, they ran this kernel's stores.
             written = self.anywhere if access.scope.startswith(_NEARBY_SCOPES) else 1
-        if (inst.op is g.STORE or inst.op is g.ATOMIC) and memory_of(access) & 1:
+        if _is_store(inst) and memory_of(access) & 1:
             written |= self.bits.setdefault(access.object, 1 << len(self.bits))
         return written
 

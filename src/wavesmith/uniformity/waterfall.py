@@ -1,7 +1,8 @@
 """Loop over the values of an operand that must be scalar but differs between lanes.
 
-A buffer instruction takes its resource and its scalar offset from SGPRs. Each trip of the loop
-takes those of the first lane that is left, and serves all the lanes that have the same.
+A buffer instruction takes its resource and its scalar offset from SGPRs, and an image instruction
+its resource and its sampler. Each trip of the loop takes those of the first lane that is left, and
+serves all the lanes that have the same.
 
 Requires: `Divergence` has run.
 Ensures:  if a loop was added, the graph is normalized again and nothing is marked divergent.
@@ -17,13 +18,13 @@ from wavesmith.ir import generic as g
 from wavesmith.ir.cfg import add_edge, end_with_jump, reverse_postorder
 from wavesmith.ir.cleanup import remove_dead_code
 from wavesmith.ir.core import NO_DEFS, Block, Function, Inst, Temp, define
+from wavesmith.ir.op import IMAGE, SGPR
 from wavesmith.ir.operands import Source, Undef
 from wavesmith.isa.target import Target
 from wavesmith.uniformity.divergence import Divergence
 
-# The operands that must be scalar.
-_OFFSET: Final = 1
-_RESOURCE: Final = 2
+_OF_BUFFERS: Final = [1, 2]  # the scalar offset and the resource
+_NONE: Final[list[int]] = []
 
 
 def add_waterfalls(function: Function, target: Target, analysis: Divergence) -> bool:
@@ -33,8 +34,9 @@ def add_waterfalls(function: Function, target: Target, analysis: Divergence) -> 
         needy: dict[Inst, list[Source]] = {}  # each with the dwords that are to blame
         for inst in block.insts:
             access = inst.access
-            if access is not None and _is_buffer_access(inst, access.space):
-                dwords = [inst.srcs[_OFFSET], *_resource(inst)]
+            places = _NONE if access is None else _scalar_operands(inst, access.space)
+            if places:
+                dwords = [dword for place in places for dword in _dwords(inst.srcs[place])]
                 blamed = [dword for dword in dwords if _differs(dword, block, analysis)]
                 if blamed:
                     needy[inst] = blamed
@@ -46,15 +48,17 @@ def add_waterfalls(function: Function, target: Target, analysis: Divergence) -> 
     return found
 
 
-def _resource(inst: Inst) -> list[Source]:
-    resource = inst.srcs[_RESOURCE]
-    assert isinstance(resource, Temp) and resource.inst.op is g.TUPLE
-    return resource.inst.srcs
+def _dwords(source: Source) -> list[Source]:
+    return source.inst.srcs if isinstance(source, Temp) and source.inst.op is g.TUPLE else [source]
 
 
-def _is_buffer_access(inst: Inst, space: int) -> bool:
+def _scalar_operands(inst: Inst, space: int) -> list[int]:
     """The access of a load to LDS describes the LDS end."""
-    return space == g.BUFFER_SPACE or (inst.op is g.LOAD_TO_LDS and len(inst.srcs) > 2)
+    if space == g.BUFFER_SPACE or (inst.op is g.LOAD_TO_LDS and len(inst.srcs) > 2):
+        return _OF_BUFFERS
+    if inst.op.flags & IMAGE:
+        return [place for place, slot in enumerate(inst.op.srcs) if slot.accepts == SGPR]
+    return _NONE
 
 
 def _differs(source: Source, reader: Block, analysis: Divergence) -> bool:
@@ -87,8 +91,9 @@ def _add_loop(b: Builder, before: Block, inst: Inst, blamed: list[Source]) -> Bl
     for dword in dict.fromkeys(blamed):
         firsts[dword] = b.machine("v_readfirstlane_b32", [dword], flags=g.CROSS_LANE)
         served = b.binary(g.AND, served, b.binary(g.EQ, dword, firsts[dword]))
-    inst.srcs[_OFFSET] = firsts.get(inst.srcs[_OFFSET], inst.srcs[_OFFSET])
-    inst.srcs[_RESOURCE] = b.join([firsts.get(dword, dword) for dword in _resource(inst)])
+    assert inst.access is not None
+    for place in _scalar_operands(inst, inst.access.space):
+        inst.srcs[place] = b.join([firsts.get(dword, dword) for dword in _dwords(inst.srcs[place])])
     b.close(header)
     body.insts.append(inst)
     end_with_jump(before, inst.line)
