@@ -30,6 +30,7 @@ class KernelFunction(Function):
         self.flushes_f16_f64 = False
         self.hand_written = False  # SCC and M0 may be live anywhere, and no instruction may move
         self.reserved: list[int] = []  # the physical registers that it keeps for itself
+        self.eviction: object = None  # a `regalloc.eviction_plan.Policy`, or None for the default
         self.metadata: dict[str, object] = {}
         self.model_path = ""  # a scheduling model; the shipped one, if empty
 

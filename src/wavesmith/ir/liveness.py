@@ -99,8 +99,8 @@ class Liveness:
         for value in self.live_out[block.index]:
             value.mark = LIVE_OUT
 
-    def peak(self, block: Block) -> int:
-        """The most registers that any of the block's instructions needs."""
+    def peak(self, block: Block, profile: list[int] | None = None) -> int:
+        """The most registers that one of the block's instructions needs. `profile` gains all."""
         bank = self.bank
         self.mark_last_uses(block)
         phis = self.phi_results(block)
@@ -120,9 +120,13 @@ class Liveness:
                     for part in result.parts:
                         written += 1
                         dead += part.mark == DEAD
+            needed = before
             if written:
-                peak = max(peak, live + written, before + room_needed(inst, bank, written))
+                needed = max(live + written, before + room_needed(inst, bank, written))
+                peak = max(peak, needed)
                 live += written - dead
+            if profile is not None:
+                profile.append(needed)
         return peak
 
 

@@ -9,14 +9,14 @@ from __future__ import annotations
 
 from wavesmith.ir.core import Block, Inst, Temp
 from wavesmith.ir.liveness import DEAD, Liveness, room_needed
-from wavesmith.regalloc.eviction import Evictor, Resident
+from wavesmith.regalloc.eviction import Evictor, Resident, plan_evictions
 from wavesmith.regalloc.spill_code import SpillCode
 
 
 def spill(liveness: Liveness, peaks: list[int], limit: int, slot_bank: int) -> int:
     """`peaks` is each block's pressure. Gives how many values went to memory."""
     code = SpillCode(liveness.function, liveness.bank, slot_bank)
-    decide(liveness, Evictor(liveness, peaks, limit), code)
+    decide(liveness, plan_evictions(liveness, peaks, limit), code)
     return code.finish()
 
 
@@ -72,6 +72,8 @@ class _Spiller:
         for src in inst.srcs:
             if isinstance(src, Temp) and src.bank == self.bank:
                 reads += [part for part in src.parts if part not in reads]
+        if len(block.succs) > 1 and index + 1 == len(block.insts):
+            reads += self.evictor.reloads_before_branch(block, reads)
         written = [part for r in inst.results if r.bank == self.bank for part in r.parts]
         missing = [value for value in reads if value not in resident]
         dying = [value for value in reads if value.mark == index]

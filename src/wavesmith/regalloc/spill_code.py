@@ -45,16 +45,16 @@ class SpillCode:
         return record
 
     def store(self, value: Temp, block: Block, line: int) -> list[Inst]:
-        if _costs_nothing(value):
+        if costs_nothing(value):
             return []
-        self._record(value).store_cost += _frequency(block)
+        self._record(value).store_cost += frequency(block)
         return [define(g.SPILL, self.function.new_dword(self.slot_bank), [value], line)]
 
     def reload(self, value: Temp, block: Block, line: int) -> Inst:
         self._record(value)
         result = self.function.new_dword(self.bank)
         self.originals[result] = value
-        if _costs_nothing(value):
+        if costs_nothing(value):
             return define(value.inst.op, result, list(value.inst.srcs), line)
         return define(g.RELOAD, result, [], line)
 
@@ -67,7 +67,7 @@ class SpillCode:
 
     def finish(self) -> int:
         for value, record in self.spilled.items():
-            if record.home is None and record.store_cost >= _frequency(value.block):
+            if record.home is None and record.store_cost >= frequency(value.block):
                 record.home = self.function.new_dword(self.slot_bank)
         for block in self.function.blocks:
             self._rename(block)
@@ -86,7 +86,7 @@ class SpillCode:
             record.slot.finish()
         remove_trivial_phis(self.function, self.first_id)
         apply_forwards(self.function)
-        return len([value for value in self.spilled if not _costs_nothing(value)])
+        return len([value for value in self.spilled if not costs_nothing(value)])
 
     def _rename(self, block: Block) -> None:
         insts: list[Inst] = []
@@ -134,15 +134,15 @@ class SpillCode:
     def _in_memory(self, src: Source, block: Block) -> Source:
         if not isinstance(src, Temp):
             return src
-        if _costs_nothing(src):
+        if costs_nothing(src):
             return constant_of(src) or Undef(0)
         record = self.spilled[src]
         return record.slot.read(block) if record.home is None else record.home
 
 
-def _costs_nothing(value: Temp) -> bool:
+def costs_nothing(value: Temp) -> bool:
     return value.inst.op is g.IMPLICIT or constant_of(value) is not None
 
 
-def _frequency(block: Block) -> int:
+def frequency(block: Block) -> int:
     return 1 << _TRIPS_LOG2 * min(block.depth(), 16)

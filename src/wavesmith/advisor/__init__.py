@@ -1,0 +1,1 @@
+"""Eviction advisors: their features and logs, and how policies are trained and compared."""
