@@ -18,7 +18,8 @@ COMPILED = """ir isa reader combine lower optimize flow uniformity memory select
 # These hold public classes and functions, which should behave as ordinary Python ones.
 INTERPRETED = """timing/report.py codeobject/reader.py
     checker/inputs.py checker/report.py checker/allow.py
-    uniformity/plain.py uniformity/report.py""".split()
+    uniformity/plain.py uniformity/report.py pipeline/parallel.py""".split()
+FINAL = "from typing import Final"
 
 
 class BuildInParallel(build_ext):
@@ -50,6 +51,21 @@ def has_c_compiler():
             return False
 
 
+def without_typing(files):
+    """Options that show mypyc each file with `Final` imported for the type checker alone.
+
+    Compiled code never reads that name, and importing `typing` takes a fifth of a small compile.
+    """
+    options = []
+    for file in files:
+        shadow = Path("build/shadow", file)
+        shadow.parent.mkdir(parents=True, exist_ok=True)
+        text = Path(file).read_text("utf-8").replace(f"\n{FINAL}\n", f"\nif False: {FINAL}\n")
+        shadow.write_text(text, "utf-8")
+        options += ["--shadow-file", file, str(shadow)]
+    return options
+
+
 def extensions():
     building = any(command.startswith(("bdist", "build")) for command in sys.argv[1:])
     if not building or os.environ.get("WAVESMITH_PURE") == "1" or not has_c_compiler():
@@ -61,6 +77,7 @@ def extensions():
     skipped = {PACKAGE / name for name in INTERPRETED}
     chosen = sorted(str(f) for f in files if f not in skipped and f.name != "__init__.py")
     options = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
+    options += without_typing(chosen)
     return mypycify(
         [*options, *chosen], opt_level="2", debug_level="0", multi_file=True, group_name="wavesmith"
     )

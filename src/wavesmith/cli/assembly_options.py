@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-import argparse
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
 
 
 def add_assembly_options(parser: argparse.ArgumentParser) -> None:
@@ -16,4 +18,6 @@ def _definition(text: str) -> tuple[str, int]:
     try:
         return name.strip(), int(value, 0)
     except ValueError:
-        raise argparse.ArgumentTypeError(f"'{text}' is not NAME=INTEGER") from None
+        from argparse import ArgumentTypeError
+
+        raise ArgumentTypeError(f"'{text}' is not NAME=INTEGER") from None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import argparse
 import gc
 import os
 import sys
@@ -15,7 +14,11 @@ from wavesmith.frontends.sources import read_source
 from wavesmith.pipeline.driver import compile_texts
 from wavesmith.pipeline.options import Options, checked_cap
 
-Job = tuple[list[str], str, argparse.Namespace]  # the inputs of one output
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
+
+    Job = tuple[list[str], str, argparse.Namespace]  # the inputs of one output
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("files", nargs="+", metavar="FILE", help=".ll, .bc, .cl, .hip or .s; - is standard input")
     add("-o", "--output", metavar="OUT", help="a file, a folder, or - for standard output")
     add("-S", dest="filetype", action="store_const", const="asm", help="write assembly")
-    add("-j", "--jobs", type=int, default=1, metavar="N", help="outputs to compile at once")
+    add("-j", "--jobs", type=int, default=1, metavar="N", help="processes; 0 is one for each core")
     add("--target", "-mcpu", "--mcpu", default="", help="default: the one that the file names")
     add("--fp-contract", action="store_true", help="let any product fuse with a sum")
     add("--max-vgprs", type=int, metavar="N", help="cap VGPRs and AGPRs together; the rest spills")
@@ -45,8 +48,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     if not args.mtriple.startswith(("amdgcn", "amdgpu")):
         raise Unsupported(f"the triple {args.mtriple} is not that of an AMD GPU")
-    if args.jobs < 1:
-        raise InputError("-j takes a number from 1 up")
+    if args.jobs < 0:
+        raise InputError("-j takes a number from 0 up")
     checked_cap(args.max_vgprs)
     if args.rules:  # refuse them once, not for each file
         from wavesmith.rules.custom import load_matchers
@@ -57,12 +60,14 @@ def execute(args: argparse.Namespace) -> int:
 
         read_description(args.model)
     jobs = _plan(args)
-    if min(args.jobs, len(jobs)) == 1:
+    processes = args.jobs or os.cpu_count() or 1
+    args.jobs = -(-processes // len(jobs))  # for each output
+    if min(processes, len(jobs)) == 1:
         failures = [_compile(job) for job in jobs]
     else:
         from concurrent.futures import ProcessPoolExecutor
 
-        with ProcessPoolExecutor(min(args.jobs, len(jobs))) as pool:
+        with ProcessPoolExecutor(min(processes, len(jobs))) as pool:
             failures = list(pool.map(_compile, jobs))
     for message in filter(None, failures):
         _show(f"wavesmith: error: {message}")
@@ -115,6 +120,9 @@ def _compile(job: Job) -> str:
     options.defines = dict(args.defsym)
     options.macros = args.macros
     options.clang_options = args.clang_option
+    # Other processes hand back neither listings of assembly nor counts of rules.
+    if args.filetype != "asm" and not args.rule_stats and hasattr(os, "fork"):
+        options.jobs = args.jobs
     fired: dict[str, int] = {}
     try:
         if args.rules or args.rule_stats:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-import argparse
 import gc
-import importlib
 import os
 import sys
 
+from wavesmith.cli.plain import PlainParser
 from wavesmith.errors import Error
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from argparse import ArgumentParser
+    from typing import Any
 
 _HELP_COLUMNS = 100
 
@@ -26,33 +30,55 @@ COMMANDS = {
 }
 
 
-def _formatter(prog: str) -> argparse.HelpFormatter:
-    """To ask the terminal's width, argparse would import a tenth of our start-up time."""
-    return argparse.HelpFormatter(prog, width=_HELP_COLUMNS)
-
-
 def script() -> int:
     """As a process of its own, which need not free its objects one by one before it exits."""
-    if sys.argv[1:2] == ["compile"]:
-        gc.set_threshold(0)
+    if sys.argv[1:2] != ["compile"]:
+        status = main()
+        gc.freeze()
+        return status
+    gc.set_threshold(0)
     status = main()
-    gc.freeze()
-    return status
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        stream.flush()
+    os._exit(status)
 
 
-def main(argv: list[str] | None = None) -> int:
-    argv = sys.argv[1:] if argv is None else argv
-    parser = argparse.ArgumentParser(prog="wavesmith", formatter_class=_formatter)
+def _parse(argv: list[str]) -> Any:
+    if argv[:1] == ["compile"]:
+        module, parser = _module("compile"), PlainParser()
+        module.configure(parser)
+        if (args := parser.parse(argv[1:])) is not None:
+            vars(args).update(command="compile", execute=module.execute)
+            return args
+    return full_parser(argv[0] if argv else "").parse_args(argv)
+
+
+def full_parser(chosen: str) -> ArgumentParser:
+    """Only the chosen command is imported, and has its options."""
+    from argparse import ArgumentParser, HelpFormatter
+
+    def formatter(prog: str) -> HelpFormatter:
+        """To ask the terminal's width, argparse would import a tenth of our start-up time."""
+        return HelpFormatter(prog, width=_HELP_COLUMNS)
+
+    parser = ArgumentParser(prog="wavesmith", formatter_class=formatter)
     commands = parser.add_subparsers(dest="command", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(
-            name, help=summary, description=summary, formatter_class=_formatter
+            name, help=summary, description=summary, formatter_class=formatter
         )
-        if argv[:1] == [name]:
-            module = importlib.import_module(f"wavesmith.cli.{name}")
-            module.configure(command)
-            command.set_defaults(execute=module.execute)
-    args = parser.parse_args(argv)
+        if name == chosen:
+            _module(name).configure(command)
+            command.set_defaults(execute=_module(name).execute)
+    return parser
+
+
+def _module(command: str) -> Any:
+    return __import__(f"wavesmith.cli.{command}", fromlist=["execute"])
+
+
+def main(argv: list[str] | None = None) -> int:
+    args = _parse(sys.argv[1:] if argv is None else argv)
     try:
         return int(args.execute(args))
     except Error as error:

@@ -12,11 +12,10 @@ from __future__ import annotations
 from struct import pack
 from typing import Final
 
-import msgpack
-
 from wavesmith.codeobject import elf, symbol_tables
 from wavesmith.codeobject.elf import ElfSymbol, Module, Relocation, Section
 from wavesmith.codeobject.elf_file import DYNAMIC_ENTRY_BYTES, RELOCATION_BYTES, ElfFile
+from wavesmith.codeobject.message_pack import pack_metadata
 from wavesmith.errors import InputError
 
 _FIXED_AFTER_LOADING: Final = (".data.rel.ro", ".init_array", ".fini_array")
@@ -216,19 +215,10 @@ def _relocation_entry(address: int, kind: int, symbol_index: int, addend: int) -
 
 
 def _metadata_note(metadata: dict[str, object]) -> Section:
-    body: bytes = msgpack.packb(_sort_keys(metadata), unicode_errors="surrogateescape")
+    body = pack_metadata(metadata)
     note = Section(".note", elf.ALLOC, 4, elf.NOTE)
     note.data += pack("<III", len(elf.NOTE_OWNER), len(body), elf.NOTE_METADATA) + elf.NOTE_OWNER
     note.align(4)
     note.data += body
     note.align(4)
     return note
-
-
-def _sort_keys(value: object) -> object:
-    """LLVM writes maps in key order, and so do we, to get the same bytes."""
-    if isinstance(value, dict):
-        return {key: _sort_keys(value[key]) for key in sorted(value, key=str)}
-    if isinstance(value, (list, tuple)):
-        return [_sort_keys(item) for item in value]
-    return value

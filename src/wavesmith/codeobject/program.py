@@ -6,6 +6,8 @@ from wavesmith.codeobject.elf import TRIPLE_PREFIX
 from wavesmith.ir.core import Block, Function
 from wavesmith.isa.target import Target
 
+References = list[tuple[int, int, str, int]]  # offset in the code, relocation kind, symbol, addend
+
 
 class Kernel:
     """Finished code, with what a loader needs to launch it."""
@@ -17,6 +19,7 @@ class Kernel:
         self.directives = directives  # the `.amdhsa_kernel` block, keys without `.amdhsa_`
         self.metadata = metadata  # its entry in `amdhsa.kernels`, keys with their dots
         self.ir = ""  # the text that the instructions' lines count in, if it has debug metadata
+        self.encoded: tuple[bytes, References] | None = None  # in place of `code.blocks`
         # With preloaded arguments, hardware starts at this block. It is put 256 bytes in, and the
         # blocks before it, which load the arguments for older firmware, must fit there.
         self.preloaded_entry: Block | None = None

@@ -18,11 +18,12 @@ from wavesmith.codeobject.descriptor import (
 )
 from wavesmith.codeobject.elf import ElfSymbol, Module, Relocation, Section
 from wavesmith.codeobject.linker import link
-from wavesmith.codeobject.program import Kernel, Program, Variable
+from wavesmith.codeobject.program import Kernel, Program, References, Variable
 from wavesmith.errors import InputError, InternalError, Unsupported
 from wavesmith.ir.core import Block, Label
 from wavesmith.ir.operands import Symbol
 from wavesmith.isa.encode import encode
+from wavesmith.isa.target import Target
 
 
 class BranchTooFar(InternalError):
@@ -107,42 +108,53 @@ class _Writer:
         return symbol
 
     def _add_code(self, kernel: Kernel) -> None:
-        target, data = self.target, self.text.data
-        entry = len(data)
-        starts: dict[Block, int] = {}
-        fields: list[tuple[int, int, Block, int]] = []  # where, in what form, to what, from where
-        for block in kernel.code.blocks:
-            if block is kernel.preloaded_entry:
-                self._skip_to(entry + target.kernarg_preload_skip_bytes)
-            offset = starts[block] = len(data)
-            pc = offset
-            for inst in block.insts:
-                inst.offset_bytes = offset
-                code = encode(inst, target)
-                data += code
-                offset += len(code)
-                for src in inst.srcs:
-                    if isinstance(src, Label):
-                        fields.append((offset - 4, elf.REL16, src.block, offset - 4))
-                    elif isinstance(src, Symbol):
-                        if src.kind == FAR_LO or src.kind == FAR_HI:
-                            kind = elf.REL32_LO if src.kind == FAR_LO else elf.REL32_HI
-                            fields.append((offset - 4, kind, block.succs[0], pc))
-                        else:
-                            self._relocate(offset - 4, src)
-                if not inst.srcs and inst.op.base == "s_getpc_b64":
-                    pc = offset
-        for at, kind, goal, origin in fields:
-            distance = starts[goal] - origin
-            if not elf.fits_field(kind, distance):
-                raise BranchTooFar(f"in {kernel.code.name}, a branch cannot reach {goal.name}")
-            elf.store_field(data, at, kind, distance)
+        start = self.text.size_bytes
+        code, references = kernel.encoded or encode_kernel(kernel, self.target, start)
+        self.text.data += code
+        for at, kind, name, addend in references:
+            self.text.relocations.append(Relocation(start + at, kind, self._symbol(name), addend))
 
-    def _skip_to(self, offset_bytes: int) -> None:
-        self.text.align(self.target.kernel_align_bytes, elf.S_NOP)
-        if self.text.size_bytes != offset_bytes:
-            raise InternalError("the code that loads preloaded arguments must take 4 to 256 bytes")
 
-    def _relocate(self, at: int, src: Symbol) -> None:
-        kind = elf.RELOCATION_KINDS[src.kind]
-        self.text.relocations.append(Relocation(at, kind, self._symbol(src.name), src.addend))
+def encode_kernel(kernel: Kernel, target: Target, start: int) -> tuple[bytes, References]:
+    """Its code, which is the same wherever it goes. `start` is only for each `offset_bytes`."""
+    pieces: list[bytes] = []
+    references: References = []
+    starts: dict[Block, int] = {}
+    fields: list[tuple[int, int, Block, int]] = []  # where, in what form, to what, from where
+    offset = 0
+    for block in kernel.code.blocks:
+        if block is kernel.preloaded_entry:
+            pieces.append(_nops_to_preloaded_entry(offset, target))
+            offset += len(pieces[-1])
+        pc = starts[block] = offset
+        for inst in block.insts:
+            inst.offset_bytes = start + offset
+            code = encode(inst, target)
+            pieces.append(code)
+            offset += len(code)
+            for src in inst.srcs:
+                if isinstance(src, Label):
+                    fields.append((offset - 4, elf.REL16, src.block, offset - 4))
+                elif isinstance(src, Symbol):
+                    if src.kind == FAR_LO or src.kind == FAR_HI:
+                        kind = elf.REL32_LO if src.kind == FAR_LO else elf.REL32_HI
+                        fields.append((offset - 4, kind, block.succs[0], pc))
+                    else:
+                        kind = elf.RELOCATION_KINDS[src.kind]
+                        references.append((offset - 4, kind, src.name, src.addend))
+            if not inst.srcs and inst.op.base == "s_getpc_b64":
+                pc = offset
+    data = bytearray(b"".join(pieces))
+    for at, kind, goal, origin in fields:
+        distance = starts[goal] - origin
+        if not elf.fits_field(kind, distance):
+            raise BranchTooFar(f"in {kernel.code.name}, a branch cannot reach {goal.name}")
+        elf.store_field(data, at, kind, distance)
+    return bytes(data), references
+
+
+def _nops_to_preloaded_entry(offset_bytes: int, target: Target) -> bytes:
+    if not 0 < offset_bytes <= target.kernarg_preload_skip_bytes:
+        raise InternalError("the code that loads preloaded arguments must take 4 to 256 bytes")
+    count = (target.kernarg_preload_skip_bytes - offset_bytes) // 4
+    return elf.S_NOP.to_bytes(4, "little") * count

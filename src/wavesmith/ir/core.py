@@ -6,18 +6,22 @@ an instruction writes `results` and reads `Temp`s; afterwards it writes `defs` a
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, Final
+from typing import Final
 
 from wavesmith.ir.op import Op
 from wavesmith.ir.operands import Def, Source, Use
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any, TypeAlias
 
 NO_MODS: Final[dict[str, int]] = {}
 NO_DEFS: Final[list[Def]] = []
 NO_TEMPS: Final[list[Temp]] = []
 
 # Tries rules on an instruction: its opcode, the builder, the result's width, sources and flags.
-Matcher = Callable[[Op, Any, int, list[Source], int], Source | None]
+Matcher: TypeAlias = "Callable[[Op, Any, int, list[Source], int], Source | None]"
 
 # Register files, and the memory that each spills to. Spill slots are allocated like registers.
 NO_BANK: Final = -1

@@ -8,9 +8,14 @@ Requires: a description that `model.schema` accepts.
 
 from __future__ import annotations
 
-from typing import Any, Final
+from typing import Final
 
-Description = dict[str, Any]  # a model as its TOML file has it, with the includes merged
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any, TypeAlias
+
+# A model as its TOML file has it, with the includes merged.
+Description: TypeAlias = "dict[str, Any]"
 
 # What an instruction's status can be.
 COVERED: Final = "covered"

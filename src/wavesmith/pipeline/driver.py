@@ -121,10 +121,23 @@ def _compile_module(text: str, options: Options, slack: int, number: int) -> Pro
         if keeper in module.globals:
             used.update(module.globals[keeper].references)
     program.variables = device_variables(module, used)
-    for kernel in kernels:
-        program.kernels.append(_compile_kernel(module, kernel, program.target, options, slack))
-        program.kernels[-1].ir = text if "!dbg" in kernel.attributes else ""
+    program.kernels = _compile_kernels(module, kernels, program.target, options, slack)
+    for definition, compiled in zip(kernels, program.kernels, strict=True):
+        compiled.ir = text if "!dbg" in definition.attributes else ""
     return program
+
+
+def _compile_kernels(
+    module: Module, kernels: list[Definition], target: Target, options: Options, slack: int
+) -> list[Kernel]:
+    def compile_one(definition: Definition) -> Kernel:
+        return _compile_kernel(module, definition, target, options, slack)
+
+    if options.jobs == 1 or len(kernels) == 1:
+        return [compile_one(definition) for definition in kernels]
+    from wavesmith.pipeline.parallel import compile_in_parallel
+
+    return compile_in_parallel(compile_one, kernels, target, options)
 
 
 def _merge(program: Program, other: Program) -> None:

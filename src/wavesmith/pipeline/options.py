@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Final
 
 from wavesmith.errors import InputError
 from wavesmith.ir.core import Matcher
 from wavesmith.ir.kernel import KernelFunction
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 _FEWEST_VGPRS: Final = 8
 
@@ -17,6 +20,7 @@ class Options:
         self.target = ""  # from the input, if empty
         self.fp_contract = False
         self.max_vgprs = 0  # VGPRs and AGPRs together; 0 is no cap
+        self.jobs = 1  # processes for one module; with more, the result prints as a disassembly
         self.validate = False
         self.print_after: list[str] = []  # names of passes, or "all"
         self.show: Callable[[str], object] = print  # takes those listings, and any remarks

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Final
 
 from wavesmith.codeobject.branches import needs_far_branches, relax_branches
@@ -36,6 +35,10 @@ from wavesmith.select.operands import legalize_operands
 from wavesmith.uniformity.banks import assign_banks
 from wavesmith.uniformity.kernel import find_divergence
 from wavesmith.waits.insert import insert_waits
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 # What the code is like after a pass, which says how it can be checked.
 GENERIC: Final = 0

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import Final
 
 from wavesmith.errors import InputError
@@ -10,6 +9,10 @@ from wavesmith.ir.kernel import KernelFunction
 from wavesmith.isa.target import Target
 from wavesmith.pipeline.options import Options
 from wavesmith.pipeline.passes import Pass
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
 
 LOWER: Final = "lower"  # stands for all that comes before the first pass
 
