@@ -124,6 +124,17 @@ def test_lanes_may_choose_different_images(run):
     assert (found[:, :2] == np.where(rows[:, :1], second, first)[:, 1::2]).all()
 
 
+def test_a_result_of_one_channel_is_one_value(run):
+    texels = rng.random(LANES, np.float32)
+    body = """%c = call float @llvm.amdgcn.image.load.1d.f32.i32(
+        i32 1, i32 %i, <8 x i32> %r, i32 0, i32 0)
+      %t = insertelement <4 x float> %v, float %c, i32 1"""
+    rows = np.ones((LANES, 4), np.float32)
+    found = run(body + KEEP.format("<4 x float>"), Image(texels, "1d"), None, rows, "float")
+    rows[:, 1] = texels
+    assert (found.view(np.float32) == rows).all()
+
+
 def compile_load(target, edit=lambda body: body):
     body = edit(read("load.2d", "i32 %x, i32 %y"))
     return wavesmith.compile(KERNEL.format(body=body, type="i32"), target)

@@ -104,7 +104,10 @@ def access_image(c: Context, s: Statement, name: str) -> list[Source]:
         access.aux = call.aux
         access.volatile = call.aux >> 31 != 0
         loaded += inst.results
-    return [] if call.stores else from_dwords(b, loaded + [b.undef()] * (4 - dwords), s.type)
+    if call.stores:
+        return []
+    unfilled = (s.type.bits + 31) // 32 - dwords
+    return from_dwords(b, loaded + [b.undef()] * unfilled, s.type)
 
 
 def _place_addresses(c: Context, base: str, addresses: list[Value]) -> tuple[Op, list[Source]]:
