@@ -26,6 +26,7 @@ TARGETS = ("gfx942", "gfx1100")
 ALL_TARGETS = (*TARGETS, "gfx90a", "gfx950", "gfx1201")
 WAVE64_TARGETS = ("gfx1100:wavefrontsize64+", "gfx1201:wavefrontsize64+")
 APPLICATIONS = ("clblast", "darktable", "hashcat", "leela", "mandelbulber", "pyfai", "silx")
+APPLICATIONS += ("viennacl", "vkfft")
 PRESSURED = "pressured"  # some of the applications' kernels again, under a register cap
 
 

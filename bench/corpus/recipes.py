@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench.llvm import run
+
 
 @dataclass(frozen=True)
 class Program:
@@ -199,3 +201,67 @@ def silx(root: Path) -> Iterator[Program]:
     for stems in programs.split():
         paths = [top / f"{stem}.cl" for stem in stems.split("+")]
         yield Program(paths[-1].stem, read(*paths), flags, r"(?!bsort).*")
+
+
+def generator(root: Path, compiler: str, source: Path) -> Path:
+    """A program that prints a library's kernels. It calls no OpenCL function that it lacks."""
+    program = root / source.stem
+    if not program.exists():
+        link = ["-no-pie", "-Wl,--unresolved-symbols=ignore-all", "-lm"]
+        run(compiler, "-w", f"-I{root}/usr/include", source, *link, "-o", program)
+    return program
+
+
+@suite("libvkfft-dev", "opencl-c-headers", members="*/include/*")
+def vkfft(root: Path) -> Iterator[Program]:
+    """The library behind pyvkfft writes a kernel for each axis of a plan."""
+    program = generator(root, "clang-22", Path(__file__).with_name("print_vkfft.c"))
+    plans = {
+        "complex": ("64", "1024", "4096", "1000", "2187", "1001", "256 256", "120 60 30", "65536"),
+        "real": ("2048", "360 200"),
+        "dct": ("512", "96 96"),
+    }
+    for double, precision in enumerate(("single", "double")):
+        for number, (kind, shapes) in enumerate(plans.items()):
+            for shape in shapes[:: 1 + double]:
+                sources = run(program, str(double), str(number), *shape.split()).split("\f")[:-1]
+                for index, source in enumerate(sources):
+                    yield Program(f"{precision}_{kind}_{shape.replace(' ', 'x')}_{index}", source)
+
+
+# For each of ViennaCL's headers, the `generate_` functions to call. After a colon comes a last
+# argument, where one takes it.
+VIENNACL = {
+    "compressed_matrix": """compressed_matrix_vec_mul:true compressed_matrix_vec_mul8:true
+        compressed_matrix_jacobi compressed_matrix_lu_forward compressed_matrix_trans_lu_backward
+        compressed_matrix_row_info_extractor compressed_matrix_compressed_matrix_prod""",
+    "coordinate_matrix": "coordinate_matrix_vec_mul coordinate_matrix_row_info_extractor",
+    "hyb_matrix": "hyb_vec_mul:true",
+    "fft": "fft_bluestein_pre fft_div_vec_scalar fft_vandermonde_prod",
+    "iterative": """pipelined_cg_vector_update compressed_matrix_pipelined_cg_prod
+        coordinate_matrix_pipelined_bicgstab_prod pipelined_bicgstab_update_s
+        pipelined_gmres_gram_schmidt_stage1:false pipelined_gmres_normalize_vk""",
+    "scan": "scan_kernel_1 scan_kernel_2",
+    "svd": "svd_col_reduce_lcl_array svd_house_update_A_right:true svd_givens_next:true",
+    "spai": "spai_block_qr spai_block_least_squares spai_block_q_mult",
+    "ilu": "ilu_chow_patel_sweep_kernel icc_chow_patel_sweep_kernel",
+    "amg": "amg_interpol_sa",
+}
+
+
+@suite("libviennacl-dev", "opencl-c-headers", members="*/include/*")
+def viennacl(root: Path) -> Iterator[Program]:
+    lines = ["#define VIENNACL_WITH_OPENCL", '#include "viennacl/ocl/backend.hpp"']
+    lines += [f'#include "viennacl/linalg/opencl/kernels/{header}.hpp"' for header in VIENNACL]
+    lines.append("int main(int, char **words) { std::string source, type = words[1];")
+    for calls in VIENNACL.values():
+        for name, *last in (call.split(":") for call in calls.split()):
+            arguments = ", ".join(["source", "type", *last])
+            lines.append(f"viennacl::linalg::opencl::kernels::generate_{name}({arguments});")
+        lines.append('source += "\\f";')
+    source = root / "print_viennacl.cpp"
+    source.write_text("\n".join([*lines, "std::cout << source; }"]), "utf-8")
+    program = generator(root, "clang++-22", source)
+    for type in ("float", "double"):
+        for header, text in zip(VIENNACL, run(program, type).split("\f"), strict=False):
+            yield Program(f"{type}_{header}", text)
