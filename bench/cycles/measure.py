@@ -14,7 +14,7 @@ import wavesmith
 from bench import llvm
 from bench.corpus import Entry
 from bench.cycles.launches import Launch, NoLaunch, baseline_of, find_launch
-from bench.measure.code import read_weighted
+from bench.measure.code import read_weighted, resource_of_scratch
 from bench.measure.costs import scratch_dwords
 from bench.sweep import describe
 from wavesmith.codeobject.reader import CodeObject
@@ -102,14 +102,15 @@ def _replays(result: Result, groups: int, scales: list[float]) -> dict:
 
 def _kind(data: bytes, code: CodeObject, result: Result) -> dict[str, bool]:
     """Whether the run enters a loop, and whether it spills or copies accumulators there."""
-    listing, _, weights = read_weighted(data)
+    listing, kernels, weights = read_weighted(data)
+    resource = resource_of_scratch(listing.instructions, kernels, code.target.name)
     executions = result.timing.executions
     looped = [i for i in listing.instructions if weights[i.address] > 1 and i.address in executions]
     spills = code.kernels[result.timing.kernel].vgpr_spills > 0
     wasted = sum(
         executions[inst.address]
         for inst in looped
-        if inst.mnemonic.startswith("v_accvgpr") or (spills and scratch_dwords(inst))
+        if inst.mnemonic.startswith("v_accvgpr") or (spills and scratch_dwords(inst, resource))
     )
     return {"has_loop": bool(looped), "spills_in_loop": wasted >= HOT_SHARE * result.instructions}
 

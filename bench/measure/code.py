@@ -13,7 +13,7 @@ from pathlib import Path
 from bench import llvm
 from bench.corpus import Entry
 from bench.measure.costs import overheads, scratch_dwords, scratch_resource
-from bench.measure.listing import Listing, read_kernels, read_listing
+from bench.measure.listing import Instruction, Listing, read_kernels, read_listing
 from bench.measure.occupancy import CHIPS, occupancy, register_cap
 from bench.measure.weights import weigh
 from wavesmith.files import write_bytes
@@ -58,13 +58,18 @@ def count_reachable(data: bytes) -> int:
     return len(weights)
 
 
+def resource_of_scratch(code: list[Instruction], kernels: list[dict], target: str) -> str:
+    """The SGPRs by which buffer instructions reach scratch, or "" if they cannot."""
+    has_scratch = any(kernel[".private_segment_fixed_size"] for kernel in kernels)
+    return scratch_resource(code) if has_scratch and target == "gfx90a" else ""
+
+
 def measure_object(data: bytes, target: str, dynamic_lds_bytes: int = 0) -> CodeMeasures:
     listing, kernels, weights = read_weighted(data)
     code = [inst for inst in listing.instructions if weights[inst.address]]
     if undecoded := [inst for inst in code if inst.mnemonic.startswith((".", "<"))]:
         raise llvm.ToolError(f"llvm-objdump-22 cannot decode the word {undecoded[0].word:08x}")
-    has_scratch = any(kernel[".private_segment_fixed_size"] for kernel in kernels)
-    resource = scratch_resource(code) if has_scratch and target == "gfx90a" else ""
+    resource = resource_of_scratch(code, kernels, target)
     costs = zip(code, overheads(code), strict=True)
     return CodeMeasures(
         instructions=weights.total(),

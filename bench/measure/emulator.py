@@ -1,7 +1,8 @@
 """The emulator's speed on a large grid, with all its checks on.
 
 The kernel is llc's, so that the figure does not move with our compiler. Its loop mixes a gather
-from global memory with integer and float arithmetic.
+from global memory with integer and float arithmetic. A matrix product, whose instructions each
+do a hundred times the work, is timed apart, with Triton's own code.
 """
 
 import time
@@ -9,11 +10,15 @@ import time
 import numpy as np
 
 from bench import llvm
+from bench.corpus import Entry
+from bench.triton_numpy import run_problem
+from bench.triton_problems import Problem
 from wavesmith.codeobject.reader import CodeObject
 from wavesmith.emulator.launch import run
 
 WORK_ITEMS = 1 << 18
 ROUNDS = 32
+MATMUL, MATMUL_SIZE = "matmul_128x128x64_w4", 1024
 KERNEL = """
 target triple = "amdgcn-amd-amdhsa"
 
@@ -61,3 +66,14 @@ def emulator_speed(target: str) -> float:
     start = time.process_time()
     result = run(code, "k", grid=(WORK_ITEMS,), group=(256,), args=args)
     return result.instructions / (time.process_time() - start)
+
+
+def matmul_speed(entry: Entry) -> float:
+    """The same for the file MATMUL, on square matrices."""
+    code, constants = CodeObject(entry.baseline_object().read_bytes()), entry.facts()["constants"]
+    shape = (3, MATMUL_SIZE, MATMUL_SIZE)
+    matrices = np.random.default_rng(0).standard_normal(shape, np.float32).astype(np.float16)
+    programs = (MATMUL_SIZE // constants["BM"], MATMUL_SIZE // constants["BN"])
+    problem = Problem(programs, [*matrices, *[np.int32(MATMUL_SIZE)] * 6], [])
+    start = time.process_time()
+    return run_problem(entry, code, problem).instructions / (time.process_time() - start)

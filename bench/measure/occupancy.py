@@ -15,6 +15,7 @@ class Chip:
     vgprs_per_wave: int
     sgprs: int | None  # in a SIMD's file; None when every wave has its own
     lds_bytes: int
+    lds_granule_bytes: int = 512
 
 
 _CDNA = Chip(64, 8, 512, 8, 512, 800, 64 << 10)
@@ -23,7 +24,7 @@ _RDNA_WAVE64 = replace(_RDNA, wave_size=64, vgprs=768, vgpr_granule=12)
 CHIPS = {
     "gfx90a": _CDNA,
     "gfx942": _CDNA,
-    "gfx950": replace(_CDNA, lds_bytes=160 << 10),
+    "gfx950": replace(_CDNA, lds_bytes=160 << 10, lds_granule_bytes=1280),
     "gfx1100": _RDNA,
     "gfx1201": _RDNA,
     "gfx1100:wavefrontsize64+": _RDNA_WAVE64,
@@ -37,7 +38,8 @@ def occupancy(chip: Chip, *, vgprs: int, sgprs: int, lds_bytes: int, group_size:
     if chip.sgprs and sgprs:
         limits.append(chip.sgprs // sgprs)
     if lds_bytes:
-        waves = chip.lds_bytes // lds_bytes * math.ceil(group_size / chip.wave_size)
+        taken = math.ceil(lds_bytes / chip.lds_granule_bytes) * chip.lds_granule_bytes
+        waves = chip.lds_bytes // taken * math.ceil(group_size / chip.wave_size)
         limits.append(math.ceil(waves / SIMDS))
     return min(limits)
 

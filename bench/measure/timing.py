@@ -1,6 +1,9 @@
 """The CPU time and memory that compiling takes."""
 
+import compileall
 import functools
+import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -93,3 +96,12 @@ def our_cost(entry: Entry) -> tuple[bytes, Cost]:
 def build_kind() -> str:
     compiled = any(Path(wavesmith.__file__).parent.rglob("*.so"))
     return "mypyc" if compiled else "pure Python"
+
+
+def run_with_pure_build(command: list[str]) -> int:
+    """Run a command on a copy of the package that has no compiled modules. Returns its status."""
+    with tempfile.TemporaryDirectory() as folder:
+        compiled = shutil.ignore_patterns("*.so", "__pycache__")
+        shutil.copytree(Path(wavesmith.__file__).parent, Path(folder, "wavesmith"), ignore=compiled)
+        compileall.compile_dir(folder, quiet=1)
+        return subprocess.run(command, env=os.environ | {"PYTHONPATH": folder}).returncode
