@@ -10,6 +10,7 @@ from bench.measure.emulator import KERNEL
 pytestmark = pytest.mark.needs("llc-22", "ld.lld-22", "llvm-objdump-22", "llvm-readelf-22")
 
 TEST = """
+[config]
 [test]
 kernel_name: k
 dimensions: 1
