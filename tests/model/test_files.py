@@ -129,3 +129,22 @@ def test_the_manual_s_examples(tmp_path):
         assert main(["model", "check", write(tmp_path, "m.toml", text)]) == 0
     (example,) = re.findall(r"```python\n(.*?)```", page, re.S)
     exec(example, {})
+
+
+@pytest.mark.parametrize("rule", ["classes.Trans32 = false", 'unsupported = ["v_rcp_f32"]'])
+def test_a_compile_refuses_what_the_model_cannot_time(rule, tmp_path, capsys):
+    model, kernel = write(tmp_path, "m.toml", OURS + rule), write(tmp_path, "k.ll", KERNEL)
+    with pytest.raises(wavesmith.Unsupported, match="line 2: .*cannot time v_rcp_f32"):
+        wavesmith.compile(KERNEL, "gfx942", model=model)
+    assert main(["compile", kernel, "--target", "gfx942", "--model", model]) == 2
+    assert "k.ll:2: " in capsys.readouterr().err and not (tmp_path / "k.hsaco").exists()
+
+
+def test_a_compile_follows_the_model_as_it_is_edited(tmp_path):
+    model = write(tmp_path, "m.toml", OURS)
+    shipped = bytes(wavesmith.compile(DEMO, "gfx942"))
+    assert bytes(wavesmith.compile(DEMO, "gfx942", model=model)) == shipped
+    write(tmp_path, "m.toml", OURS + 'writes.valu = { resource = "valu", latency = 500 }')
+    assert bytes(wavesmith.compile(DEMO, "gfx942", model=model)) != shipped
+    with pytest.raises(wavesmith.InputError, match="for gfx942, not gfx1100"):
+        wavesmith.compile(DEMO, "gfx1100", model=model)

@@ -82,7 +82,8 @@ def working_on(file: str) -> Iterator[None]:
     The cycle collector rests meanwhile: it would scan the growing code over and over.
     """
     was_collecting = gc.isenabled()
-    gc.disable()
+    if was_collecting:  # or another thread's `enable` just before would be undone for good
+        gc.disable()
     try:
         yield
     except Error as error:

@@ -41,7 +41,8 @@ def compile_texts(texts: list[str], files: list[str], options: Options) -> CodeO
     check_pass_names(PASSES, options)
     # A compile makes millions of objects and frees few, so collecting meanwhile is wasted.
     was_collecting = gc.isenabled()
-    gc.disable()
+    if was_collecting:  # or another thread's `enable` just before would be undone for good
+        gc.disable()
     try:
         return _link(texts, files, options)
     finally:
@@ -88,6 +89,8 @@ def _link(texts: list[str], files: list[str], options: Options) -> CodeObject:
             except Error as error:
                 error.file = file
                 _name_source(error, text)
+                raise
+            except MemoryError:
                 raise
             except Exception as error:
                 raise InternalError(f"internal error: {error!r}", 0, file) from error
@@ -189,6 +192,7 @@ def _compile_kernel(
         if options.max_vgprs:
             kernel.vgpr_cap = min(options.max_vgprs, kernel.vgpr_cap or options.max_vgprs)
         kernel.branch_slack = slack
+        kernel.model_path = options.model_path
         if len(kernel.blocks) > 2 and (kernel.id_count > _SURELY_NEAR or slack > _SLACKS[0]):
             kernel.spare_sgprs = 2
         try:
