@@ -122,6 +122,8 @@ class Arguments:
         """Add the hidden arguments, if the code reads them, and complete the metadata."""
         kernel = self.c.kernel
         kernel.kernarg_bytes = self.c.explicit_kernarg_bytes
+        kinds = [entry[".value_kind"] for entry in self.entries]
+        uses_dynamic_lds = uses_dynamic_lds or "dynamic_shared_pointer" in kinds
         if self.c.uses_hidden_arguments:
             start = round_up(kernel.kernarg_bytes, 8)
             kernel.kernarg_bytes = start + HIDDEN_BYTES

@@ -17,6 +17,9 @@ def read_attributes(module: Module, definition: Definition, target: Target) -> K
         kernel.required_shape = shape
         kernel.max_workgroup_size = shape[0] * shape[1] * shape[2]
         kernel.metadata[".reqd_workgroup_size"] = shape
+    hint = node_numbers(module, attributes.get("!work_group_size_hint", ""))
+    if len(hint) == 3:
+        kernel.metadata[".workgroup_size_hint"] = hint
     if not 0 < kernel.max_workgroup_size <= target.max_workgroup_size:
         limit = target.max_workgroup_size
         raise InputError(f"a workgroup has 1 to {limit} work-items", definition.line)
