@@ -74,12 +74,18 @@ def mismatch(expected: Buffer, memory: np.ndarray | Image) -> str:
     return f"element {index} is {found[index]!s}, not {wanted[index]!s}"
 
 
-def launch_subtest(code, test: Subtest, **options):
-    """The arguments after the run, and the emulator's result."""
+def prepare_subtest(code, test: Subtest):
+    """Its arguments, and the shape of its workgroups."""
     kernel = code.kernels[test.kernel]
     parameters = explicit_parameters(kernel)
     args = [_argument(test.argument(index), p) for index, p in enumerate(parameters)]
     group = test.group or kernel.metadata.get(".reqd_workgroup_size") or _some_group(test.grid)
+    return args, group
+
+
+def launch_subtest(code, test: Subtest, **options):
+    """The arguments after the run, and the emulator's result."""
+    args, group = prepare_subtest(code, test)
     return args, run(code, test.kernel, test.grid, group, args, offset=test.offset, **options)
 
 
@@ -91,6 +97,11 @@ def run_subtest(code, test: Subtest, **options) -> str:
         args, _ = launch_subtest(code, test, **options)
     except Exception as error:
         return describe(error)
+    return verify(test, args)
+
+
+def verify(test: Subtest, args) -> str:
+    """What is wrong with the arguments after a run, or ""."""
     for index, expected in test.outputs.items():
         if not expected.is_null and (problem := mismatch(expected, args[index])):
             return f"argument {index}: {problem}"
