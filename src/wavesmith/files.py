@@ -5,23 +5,43 @@ from __future__ import annotations
 import os
 import sys
 
-from wavesmith.errors import InputError
+from wavesmith.errors import InputError, Unsupported
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import BinaryIO
+
+MAX_FILE_BYTES = 4 << 30  # a ROCm library with code for every processor may have over 1 GiB
+MAX_TEXT_BYTES = 512 << 20
+_CHUNK_BYTES = 1 << 16
 BITCODE_MAGIC = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")  # plain, and in a wrapper
 
 
-def read_bytes(path: str) -> bytes:
-    if path == "-":
-        return sys.stdin.buffer.read()
+def read_bytes(path: str, limit_bytes: int = MAX_FILE_BYTES) -> bytes:
     try:
+        if path == "-":
+            return _read_up_to(sys.stdin.buffer, 0, limit_bytes, "<stdin>")
         with open(path, "rb") as file:
-            return file.read()
+            return _read_up_to(file, os.fstat(file.fileno()).st_size, limit_bytes, path)
     except OSError as error:
         raise InputError(error.strerror or "cannot be read", 0, path) from None
 
 
-def read_text(path: str) -> str:
-    data = read_bytes(path)
+def _read_up_to(file: BinaryIO, stated_bytes: int, limit_bytes: int, path: str) -> bytes:
+    """A pipe or a device states no size, and may never end."""
+    chunks: list[bytes] = []
+    read = 0
+    while max(read, stated_bytes) <= limit_bytes:
+        chunk = file.read(max(stated_bytes - read, _CHUNK_BYTES))
+        if not chunk:
+            return b"".join(chunks)
+        chunks.append(chunk)
+        read += len(chunk)
+    raise Unsupported(f"the file has more than {limit_bytes >> 20} MiB", 0, path)
+
+
+def read_text(path: str, limit_bytes: int = MAX_TEXT_BYTES) -> str:
+    data = read_bytes(path, limit_bytes)
     if data.startswith(BITCODE_MAGIC):
         raise InputError("this is LLVM bitcode; turn it into text with llvm-dis", 0, path)
     return decode_text(data, path)
@@ -36,25 +56,29 @@ def decode_text(data: bytes, path: str = "") -> str:
 
 
 def write_bytes(path: str, data: bytes) -> None:
-    """Replace the file whole, or leave it as it was."""
-    if path == "-":
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
-        return
-    if os.path.exists(path) and not os.path.isfile(path):  # /dev/null, a pipe
-        with open(path, "wb") as file:
-            file.write(data)
-        return
-    real = os.path.realpath(path)
-    temporary = f"{real}.{os.urandom(4).hex()}.tmp"
+    """Replace the file whole, or leave it as it was. An OSError names `path`."""
+    try:
+        if path == "-":
+            sys.stdout.buffer.write(data)
+            sys.stdout.buffer.flush()
+        elif os.path.exists(path) and not os.path.isfile(path):  # /dev/null, a pipe
+            with open(path, "wb") as file:
+                file.write(data)
+        else:
+            _replace(os.path.realpath(path), data)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, "<stdout>" if path == "-" else path) from None
+
+
+def _replace(path: str, data: bytes) -> None:
+    # Not the output's name with a suffix: that name may be as long as names can be.
+    temporary = os.path.join(os.path.dirname(path), f".wavesmith-{os.urandom(6).hex()}.tmp")
     try:
         with open(temporary, "xb") as file:
             file.write(data)
-        if os.path.exists(real):
-            os.chmod(temporary, os.stat(real).st_mode)
-        os.replace(temporary, real)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, path) from None
+        if os.path.exists(path):
+            os.chmod(temporary, os.stat(path).st_mode)
+        os.replace(temporary, path)
     finally:
         if os.path.exists(temporary):
             os.unlink(temporary)

@@ -88,6 +88,8 @@ def main(argv: list[str] | None = None) -> int:
         return 0
     except OSError as error:
         print(f"wavesmith: error: {error.filename}: {error.strerror}", file=sys.stderr)
+    except MemoryError:
+        print("wavesmith: error: out of memory", file=sys.stderr)
     except KeyboardInterrupt:
         return 130
     return 2

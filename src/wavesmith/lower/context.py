@@ -93,7 +93,7 @@ class Context:
         raise NotImplementedError
 
     def check_size(self, type: Type) -> None:
-        if type.parts > MAX_PARTS:
+        if type.leaves > MAX_PARTS:
             raise self.refuse(f"a value with more than {MAX_PARTS} scalars")
 
     def _address(self, value: Value) -> Source:

@@ -15,7 +15,7 @@ from wavesmith.ir.kernel import KernelFunction
 from wavesmith.isa.target import Target
 from wavesmith.lower.arguments import Arguments
 from wavesmith.lower.attributes import read_attributes
-from wavesmith.lower.body import Lowering
+from wavesmith.lower.body import MAX_VALUES, Lowering
 from wavesmith.lower.variables import place_in_lds
 from wavesmith.reader.syntax import Definition, Module
 
@@ -36,11 +36,16 @@ def find_kernels(module: Module) -> list[Definition]:
 def find_references(module: Module, kernel: Definition) -> dict[str, int]:
     """Every global that the kernel names, itself or in a callee. Refuses what we cannot inline."""
     found: dict[str, int] = {}
-    _visit(module, [kernel], found)
+    _visit(module, [kernel], found, {})
     return found
 
 
-def _visit(module: Module, chain: list[Definition], found: dict[str, int]) -> None:
+def _visit(
+    module: Module,
+    chain: list[Definition],
+    found: dict[str, int],
+    inlined: dict[str, tuple[int, int]],
+) -> None:
     for name, line in chain[-1].references.items():
         if name in _PRINTF:
             raise Unsupported(f"printf (@{name}) is not supported", line)
@@ -52,9 +57,29 @@ def _visit(module: Module, chain: list[Definition], found: dict[str, int]) -> No
         if name not in found:
             found[name] = line
             if callee is not None:
-                _visit(module, [*chain, callee], found)
+                _visit(module, [*chain, callee], found, inlined)
             elif name not in module.globals and not name.startswith("llvm."):
                 raise Unsupported(f"@{name} is not defined here, and we link nothing in", line)
+    _measure_inlined(chain[-1], inlined)
+
+
+def _measure_inlined(function: Definition, inlined: dict[str, tuple[int, int]]) -> None:
+    """Add its instructions and its depth of calls to those of its callees.
+
+    A few lines can ask for more code than memory holds, so this comes before any is made.
+    """
+    size = depth = 0
+    for block in function.blocks:
+        size += len(block.statements)
+        for s in block.statements:
+            if s.opcode == "call" and s.detail in inlined:
+                callee_size, callee_depth = inlined[s.detail]
+                size, depth = size + callee_size, max(depth, callee_depth + 1)
+                if size > MAX_VALUES:
+                    raise Unsupported(f"inlining makes more than {MAX_VALUES} values", s.line)
+                if depth > MAX_CALL_DEPTH:
+                    raise Unsupported(f"calls nest more than {MAX_CALL_DEPTH} deep", s.line)
+    inlined[function.name] = size, depth
 
 
 def lower_kernel(

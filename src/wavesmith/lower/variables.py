@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from wavesmith.codeobject.elf import MAX_IMAGE_BYTES
 from wavesmith.codeobject.program import Variable
 from wavesmith.errors import Unsupported
 from wavesmith.ir import generic as g
@@ -45,25 +46,36 @@ def device_variables(module: Module, used: set[str]) -> list[Variable]:
         if variable.space != g.LDS_SPACE and not name.startswith("llvm.")
         if name in used or (variable.exported and variable.initializer is not None)
     ]
-    made: dict[str, Variable] = {}
+    needed: dict[str, Global] = {}
     for variable in work:
-        if variable.name not in made:
-            made[variable.name] = _lay_out(variable)
+        if variable.name not in needed:
+            needed[variable.name] = variable
             for name, line in variable.references.items():
                 if name not in module.globals or module.globals[name].space == g.LDS_SPACE:
                     raise Unsupported(f"a stored address of @{name} is not supported", line)
                 work.append(module.globals[name])
-    for stored in made.values():
+    _check_sizes(list(needed.values()))
+    made = [_lay_out(variable) for variable in needed.values()]
+    for stored in made:
         stored.pointers = [(at, module.globals[to].symbol, by) for at, to, by in stored.pointers]
-    return list(made.values())
+    return made
+
+
+def _check_sizes(variables: list[Global]) -> None:
+    total_bytes = 0
+    for variable in variables:
+        name, line = variable.name, variable.line
+        total_bytes += variable.type.size_bytes
+        if variable.type.size_bytes > MAX_DATA_BYTES:
+            raise Unsupported(f"@{name} is larger than {MAX_DATA_BYTES} bytes", line)
+        if total_bytes > MAX_IMAGE_BYTES:
+            raise Unsupported(f"with @{name}, variables take over {MAX_IMAGE_BYTES} bytes", line)
 
 
 def _lay_out(variable: Global) -> Variable:
     name, line = variable.name, variable.line
     if variable.initializer is None:
         raise Unsupported(f"@{name} is not defined here, and we link nothing in", line)
-    if variable.type.size_bytes > MAX_DATA_BYTES:
-        raise Unsupported(f"@{name} is larger than {MAX_DATA_BYTES} bytes", line)
     made = Variable(variable.symbol, b"", variable.align_bytes)
     data = bytearray(variable.type.size_bytes)
     _write(made, data, 0, variable.initializer, line)

@@ -15,7 +15,7 @@ from wavesmith.model.resolve import Description
 from wavesmith.model.schema import LISTS, SECTIONS, validate_names, validate_shape
 
 MAX_INCLUDE_DEPTH = 16
-MAX_FILE_CHARACTERS = 16 << 20
+MAX_MODEL_BYTES = 16 << 20
 _SHIPPED_FOLDER = os.path.join(os.path.dirname(__file__), "models")
 
 
@@ -34,7 +34,7 @@ def read_model(path: str, target: Target) -> Model:
 
 
 def read_description(path: str) -> Description:
-    return complete_description(_parse(read_text(path), path), path)
+    return complete_description(_read(path), path)
 
 
 def complete_description(description: Description, path: str = "") -> Description:
@@ -49,7 +49,7 @@ def complete_description(description: Description, path: str = "") -> Descriptio
             if len(chain) > MAX_INCLUDE_DEPTH:
                 raise InputError(f"includes form a cycle, or nest over {MAX_INCLUDE_DEPTH} deep")
             included = _find_include(description["include"], path)
-            chain.append((_parse(read_text(included), included), included))
+            chain.append((_read(included), included))
         merged: Description = {}
         for description, _ in reversed(chain):
             _merge(merged, description)
@@ -69,10 +69,12 @@ def _find_include(name: str, path: str) -> str:
     return found
 
 
+def _read(path: str) -> Description:
+    return _parse(read_text(path, MAX_MODEL_BYTES), path)
+
+
 @functools.lru_cache(maxsize=32)
 def _parse(text: str, path: str) -> Description:
-    if len(text) > MAX_FILE_CHARACTERS:
-        raise InputError(f"a model may have at most {MAX_FILE_CHARACTERS >> 20} MiB", 0, path)
     try:
         return tomllib.loads(text)
     except ValueError as error:

@@ -34,6 +34,7 @@ class Type:
         self.size_bytes = round_up(self.store_bytes, self.align_bytes)  # with padding
         # The values that stand for it once lowered: past 64 bits, a scalar is its dwords.
         self.parts = 1 if bits <= 64 else (bits + 31) // 32
+        self.leaves = self.parts  # an empty member counts too: it still has to be visited
         self.unsupported = name if kind == OTHER else ""  # the part of it that we cannot hold
 
 
@@ -93,6 +94,7 @@ class Types:
         type.count = count
         type.element = element
         type.parts = count * element.parts
+        type.leaves = max(1, count * element.leaves)
         type.unsupported = element.unsupported
         return self._add(type)
 
@@ -114,5 +116,6 @@ class Types:
             end += field.size_bytes
             type.parts += field.parts
             type.unsupported = type.unsupported or field.unsupported
+        type.leaves = max(1, sum([field.leaves for field in fields]))
         type.size_bytes = type.store_bytes = round_up(end, type.align_bytes)
         return type

@@ -106,7 +106,8 @@ class ValueReader(Cursor):
             return self.types.vector(count, element)
         if token[0] == "i" and token[1:].isascii() and token[1:].isdigit():
             if len(token) > 5 or not 0 < int(token[1:]) <= MAX_INTEGER_BITS:
-                raise Unsupported(f"the type {token} is not supported", self.line)
+                limit = f"an integer has 1 to {MAX_INTEGER_BITS} bits"
+                raise Unsupported(f"the type {token} is not supported: {limit}", self.line)
             return self.types.integer(int(token[1:]))
         if token in self.type_lines:
             return self._named_type(token)
