@@ -6,8 +6,9 @@ from wavesmith.ir.core import NO_BANK, NO_INST, Block, Function, Inst, Temp
 from wavesmith.regalloc.eviction import Evictor
 from wavesmith.regalloc.eviction_gaps import REMAKE, TRANSFER
 from wavesmith.regalloc.eviction_plan import Plan
+from wavesmith.regalloc.files import frequency
 from wavesmith.regalloc.spill import decide
-from wavesmith.regalloc.spill_code import SpillCode, costs_nothing, frequency
+from wavesmith.regalloc.spill_code import SpillCode, costs_nothing
 
 
 def replay(plan: Plan) -> int:

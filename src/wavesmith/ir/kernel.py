@@ -6,6 +6,7 @@ from typing import Final
 
 from wavesmith.ir.core import Function
 from wavesmith.ir.op import Op, Slot
+from wavesmith.ir.pressure import Pressure, Spill
 
 # The keys of `generic.INPUT`, in the order in which the launch fills SGPRs, with their dwords.
 USER_INPUTS: Final = {"dispatch_ptr": 2, "queue_ptr": 2, "kernarg_segment_ptr": 2, "dispatch_id": 2}
@@ -45,10 +46,13 @@ class KernelFunction(Function):
         self.spare_sgprs = 0  # set aside for far branches
         self.branch_slack = 0  # see `codeobject.branches`
         self.vgpr_limit = 0
-        self.vgprs = 0  # that values take, here and in the next
+        self.vgprs = 0  # that values take, here and in the next two
+        self.agprs = 0
         self.sgprs = 0
         self.spilled_sgprs = 0
         self.spilled_vgprs = 0
+        self.pressures: list[Pressure] = []
+        self.spills: list[Spill] = []
         self.remarks: list[str] = []
 
 

@@ -41,7 +41,14 @@ class Budget:
         if self.min_waves > self.target.min_waves(kernel.max_workgroup_size):
             return f'"amdgpu-waves-per-eu" asks for {self.min_waves} waves'
         size = kernel.max_workgroup_size
-        return f'a workgroup may have {size} work-items; "amdgpu-flat-work-group-size" lowers that'
+        return f"a workgroup may have {size} work-items"
+
+    def explain_scalar_limit(self) -> str:
+        if self.sgprs == self.target.max_sgprs(1):
+            return f"{self.target.name} has no more"
+        if self.sgprs < self.target.max_sgprs(self.min_waves):
+            return '"amdgpu-num-sgpr" says so'
+        return f"{self.min_waves} waves must fit"
 
     def vector_step(self, needed: int) -> int:
         """The most vector registers that cost no more occupancy than `needed` do."""

@@ -217,7 +217,7 @@ def _build(kernel: KernelFunction, group: _Group, spans: list[tuple[int, int]]) 
         return inst
     inst.results = []
     for offset in offsets:
-        result = group.values.get(offset)
+        result = group.values.pop(offset, None)  # two loads of arguments may share a dword
         if not isinstance(result, Temp):
             result = kernel.new_temp(32)
             result.bank = first.results[0].bank

@@ -2,6 +2,9 @@
 
 A lane that does not take a path is not disturbed by it, so vector values interfere only along
 the paths of one lane. Scalar registers belong to the wave, which may take both sides of a branch.
+
+What does not fit goes, in this order: to the AGPRs for good, if its instructions can use it there;
+nowhere, if it is cheap to compute again; and to a slot.
 """
 
 from __future__ import annotations
@@ -11,15 +14,22 @@ from typing import Final
 from wavesmith.errors import Unsupported
 from wavesmith.ir.core import ACCUMULATOR, SCALAR, SCALAR_SLOT, VECTOR, VECTOR_SLOT
 from wavesmith.ir.kernel import KernelFunction
+from wavesmith.ir.liveness import Liveness
 from wavesmith.ir.operands import V0, VCC
 from wavesmith.isa.budget import Budget
 from wavesmith.isa.target import Target
-from wavesmith.regalloc.accumulators import choose_accumulators
-from wavesmith.regalloc.bank import Bank, assign_slots
+from wavesmith.regalloc import remarks
+from wavesmith.regalloc.accumulators import move_to_agprs
+from wavesmith.regalloc.bank import Bank
 from wavesmith.regalloc.copies import lower_copies
+from wavesmith.regalloc.rematerialize import rematerialize
+from wavesmith.regalloc.slot_order import assign_slots
 from wavesmith.regalloc.slots import LaneSlots, ScratchSlots
 
 _SCALAR_FILE: Final = VCC + 2
+_COPY_ROOM: Final = 3  # registers that are left for the copies that tuples need
+_PACKING_ROOM: Final = 12  # likewise for the gaps between tuples, when there are AGPRs to spare
+_MASK_ROOM: Final = 8  # SGPRs that linearizing is likely to add
 
 
 class TooFewLanes(Exception):
@@ -30,78 +40,118 @@ class TooFewLanes(Exception):
         self.vgprs = vgprs
 
 
-def _refuse_pinned(kernel: KernelFunction, letter: str, limit: int) -> Unsupported:
-    problem = f"assembly in @{kernel.name} names a register past {letter}{limit - 1}"
-    return Unsupported(f"{problem}, the last that the kernel has to spare", kernel.line)
+def allocate_vectors(kernel: KernelFunction, target: Target) -> None:
+    budget = Budget(kernel, target)
+    vectors = Bank(kernel, target, VECTOR, kernel.reserved)
+    remarks.record_pressure(kernel, vectors, budget.vector, budget.explain_vector_limit())
+    if not kernel.hand_written and vectors.needed() + _COPY_ROOM > budget.vgprs - kernel.lane_vgprs:
+        kernel.lane_vgprs = kernel.lane_vgprs or _likely_lane_vgprs(kernel, target, budget)
+        _relieve_vectors(kernel, vectors, budget)
+    agprs = _allocate_accumulators(kernel, target, budget)
+    left = (budget.vector - agprs) // target.accum_granule * target.accum_granule
+    kernel.vgpr_limit = min(budget.vgprs, left) if agprs else budget.vgprs
+    ceiling = kernel.vgpr_limit - kernel.lane_vgprs
+    vectors.coalesce(min(ceiling, _free_vgprs(kernel, vectors, budget)) - 1)
+    if agprs or vectors.needed() > ceiling:
+        ceiling -= 1  # a spare, for copies between AGPRs and slots
+    spare_agprs = max(budget.agprs - agprs, 0)
+    if vectors.needed() > ceiling:
+        kernel.spilled_vgprs += vectors.spill(ceiling, VECTOR_SLOT, kernel.spills, not spare_agprs)
+        kernel.vgprs = vectors.assign(ceiling, target.vgprs)
+    else:
+        limit = min(ceiling, _free_vgprs(kernel, vectors, budget))
+        kernel.vgprs = vectors.assign(limit, target.vgprs)
+    if kernel.vgprs > ceiling:
+        raise _refuse_pinned(kernel, "v", ceiling)
+    slots = assign_slots(kernel, target, VECTOR_SLOT, spare_agprs) if kernel.spilled_vgprs else 0
+    remarks.find_places(kernel, spare_agprs)
+    home = ScratchSlots(kernel, target, slots, agprs, agprs + spare_agprs, V0 + kernel.vgprs)
+    lower_copies(kernel, home)
+    kernel.vgprs += home.used_spare
+    kernel.agprs = agprs + min(slots, spare_agprs)
+    remarks.explain_vector_spills(kernel, target, kernel.scratch_bytes - home.start_bytes)
+
+
+def _free_vgprs(kernel: KernelFunction, vectors: Bank, budget: Budget) -> int:
+    """As many as cost no more occupancy than those that are needed."""
+    return budget.vector_step(vectors.needed() + kernel.lane_vgprs) - kernel.lane_vgprs
+
+
+def _likely_lane_vgprs(kernel: KernelFunction, target: Target, budget: Budget) -> int:
+    """A good guess saves compiling the kernel twice."""
+    liveness = Liveness(kernel, SCALAR)
+    peak = max([liveness.peak(block) for block in kernel.blocks])
+    excess = peak + _MASK_ROOM * (len(kernel.blocks) > 1) - budget.sgprs
+    return excess // target.wave_size + 1 if excess > 0 else 0
+
+
+def _relieve_vectors(kernel: KernelFunction, vectors: Bank, budget: Budget) -> None:
+    target = vectors.target
+    vgprs = budget.vgprs - kernel.lane_vgprs
+    if budget.agprs and vectors.needed() > vgprs:
+        if move_to_agprs(kernel, target, vectors.ranges, vgprs - _PACKING_ROOM, budget.agprs):
+            vectors.analyse()
+    _recompute(kernel, vectors, vgprs)
+
+
+def _recompute(kernel: KernelFunction, bank: Bank, limit: int) -> None:
+    if bank.needed() > limit:
+        remade = rematerialize(kernel, bank.target, bank.ranges, limit - _COPY_ROOM)
+        if remade:
+            kernel.spills += remade
+            bank.analyse()
 
 
 def _allocate_accumulators(kernel: KernelFunction, target: Target, budget: Budget) -> int:
-    """Gives the AGPRs used. Inline assembly may take some at the cost of the VGPRs."""
-    vgprs = budget.vgprs - kernel.lane_vgprs
-    if not target.agprs or not choose_accumulators(kernel, target, vgprs, budget.agprs):
+    """Gives the AGPRs used. Assembly may take some at the cost of the VGPRs."""
+    if not target.agprs or not _uses_agprs(kernel):
         return 0
-    accumulators = Bank(kernel, target, ACCUMULATOR)
+    accumulators = Bank(kernel, target, ACCUMULATOR, kernel.reserved)
     accumulators.coalesce(0)
-    limit = max(budget.agprs, min(accumulators.peak, budget.vector // 2))
-    if accumulators.peak > limit:
-        kernel.spilled_vgprs += accumulators.spill(limit, VECTOR_SLOT)
+    limit = max(budget.agprs, min(accumulators.needed(), budget.vector // 2))
+    if accumulators.needed() > limit:
+        kernel.spilled_vgprs += accumulators.spill(limit, VECTOR_SLOT, kernel.spills, False)
     used = accumulators.assign(limit, target.agprs)
     if used > max(limit, budget.vector // 2):
         raise _refuse_pinned(kernel, "a", budget.vector // 2)
     return used
 
 
-def allocate_vectors(kernel: KernelFunction, target: Target) -> None:
-    budget = Budget(kernel, target)
-    agprs = _allocate_accumulators(kernel, target, budget)
-    left = (budget.vector - agprs) // target.accum_granule * target.accum_granule
-    kernel.vgpr_limit = min(budget.vgprs, left) if agprs else budget.vgprs
-    ceiling = kernel.vgpr_limit - kernel.lane_vgprs
-    vectors = Bank(kernel, target, VECTOR)
-    vectors.coalesce(
-        min(ceiling, budget.vector_step(vectors.peak + kernel.lane_vgprs) - kernel.lane_vgprs) - 1
-    )
-    needed = vectors.peak + agprs
-    if agprs or vectors.peak > ceiling:
-        ceiling -= 1  # a spare, for copies between AGPRs and slots
-    limit = ceiling
-    if vectors.peak > limit:
-        kernel.spilled_vgprs += vectors.spill(limit, VECTOR_SLOT)
-    else:
-        step = budget.vector_step(vectors.peak + kernel.lane_vgprs)
-        limit = min(limit, step - kernel.lane_vgprs)
-    slots = assign_slots(kernel, target, VECTOR_SLOT) if kernel.spilled_vgprs else 0
-    kernel.vgprs = vectors.assign(limit, target.vgprs)
-    if kernel.vgprs > ceiling:
-        raise _refuse_pinned(kernel, "v", ceiling)
-    spare = kernel.vgprs
-    home = ScratchSlots(kernel, target, slots, agprs, max(budget.agprs, agprs), V0 + spare)
-    lower_copies(kernel, home)
-    kernel.vgprs += home.used_spare
-    if kernel.scratch_bytes > home.start_bytes:
-        kernel.remarks.append(
-            f"remark: @{kernel.name} spills to scratch: it needs {needed} and may have "
-            f"{budget.vector} registers, because {budget.explain_vector_limit()}"
-        )
+def _uses_agprs(kernel: KernelFunction) -> bool:
+    for block in kernel.blocks:
+        for inst in block.insts:
+            for result in inst.results:
+                if result.bank == ACCUMULATOR:
+                    return True
+    return kernel.hand_written
 
 
 def allocate_scalars(kernel: KernelFunction, target: Target) -> None:
     budget = Budget(kernel, target)
-    limit = budget.sgprs - kernel.spare_sgprs
-    scalars = Bank(kernel, target, SCALAR)
-    scalars.coalesce(min(limit, budget.scalar_step(scalars.peak)))
-    slots = 0
-    if scalars.peak > limit:
-        limit -= 1  # a spare, for copies between slots
-        kernel.spilled_sgprs = scalars.spill(limit, SCALAR_SLOT)
-        slots = assign_slots(kernel, target, SCALAR_SLOT)
-    else:
-        limit = min(limit, budget.scalar_step(scalars.peak))
-    home = LaneSlots(target, slots, V0 + kernel.vgprs, limit)
+    ceiling = budget.sgprs - kernel.spare_sgprs
+    scalars = Bank(kernel, target, SCALAR, kernel.reserved)
+    remarks.record_pressure(kernel, scalars, ceiling, budget.explain_scalar_limit())
+    if not kernel.hand_written:
+        _recompute(kernel, scalars, ceiling)
+    scalars.coalesce(min(ceiling, budget.scalar_step(scalars.needed())))
+    has_spare = kernel.hand_written or scalars.needed() > ceiling
+    ceiling -= has_spare  # for copies between slots, and for cycles of copies
+    limit = min(ceiling, budget.scalar_step(scalars.needed()))
+    if scalars.needed() > limit:
+        kernel.spilled_sgprs = scalars.spill(limit, SCALAR_SLOT, kernel.spills, False)
+    kernel.sgprs = scalars.assign(limit, _SCALAR_FILE)
+    if kernel.sgprs > ceiling and (has_spare or kernel.spare_sgprs):
+        raise _refuse_pinned(kernel, "s", ceiling)
+    slots = assign_slots(kernel, target, SCALAR_SLOT, 0) if kernel.spilled_sgprs else 0
+    home = LaneSlots(target, slots, V0 + kernel.vgprs, kernel.sgprs if has_spare else -1)
     if kernel.vgprs + home.vgprs > kernel.vgpr_limit:
         raise TooFewLanes(home.vgprs)
-    kernel.sgprs = scalars.assign(limit, _SCALAR_FILE)
-    if kernel.sgprs > limit and (slots or kernel.spare_sgprs):
-        raise _refuse_pinned(kernel, "s", limit)
-    kernel.sgprs = limit + 1 if slots else kernel.sgprs
     lower_copies(kernel, home)
+    kernel.sgprs += home.used_spare
+    remarks.explain_scalar_spills(kernel, home.vgprs)
+    remarks.explain_occupancy(kernel, target, budget, kernel.vgprs + home.vgprs)
+
+
+def _refuse_pinned(kernel: KernelFunction, letter: str, limit: int) -> Unsupported:
+    problem = f"assembly in @{kernel.name} names a register past {letter}{limit - 1}"
+    return Unsupported(f"{problem}, the last that the kernel has to spare", kernel.line)

@@ -13,7 +13,8 @@ from typing import Final
 
 from wavesmith.ir.core import Block, Loop, Temp
 from wavesmith.regalloc.eviction_lives import Life, Lives, add_range
-from wavesmith.regalloc.spill_code import costs_nothing, frequency
+from wavesmith.regalloc.files import frequency
+from wavesmith.regalloc.spill_code import costs_nothing
 
 TRANSFER: Final = 10  # the cost of one load or store outside loops
 REMAKE: Final = 1  # and of setting a constant again

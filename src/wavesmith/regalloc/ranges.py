@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from wavesmith.ir.core import SCALAR, Block, Inst, Temp
+from wavesmith.ir.core import SCALAR, Block, Inst, Loop, Temp
 from wavesmith.ir.generic import SQUEEZED
 from wavesmith.ir.liveness import Liveness, clobbers_early, room_needed, tied_source
 from wavesmith.ir.op import SMEM, STORES, VMEM
@@ -163,3 +163,30 @@ def absorb(into: list[int], segments: list[int]) -> None:
             into.append(end)
         else:
             into[place:place] = [start, end]
+
+
+def covers(segments: list[int], position: int) -> bool:
+    index = first_after(segments, position)
+    return index < len(segments) and segments[index] <= position
+
+
+def difference(a: list[int], b: list[int]) -> list[int]:
+    """The parts of `a` that `b` does not have."""
+    rest: list[int] = []
+    for index in range(0, len(a), 2):
+        start, end = a[index], a[index + 1]
+        other = first_after(b, start)
+        while other < len(b) and b[other] < end:
+            if start < b[other]:
+                rest += [start, b[other]]
+            start = b[other + 1]
+            other += 2
+        if start < end:
+            rest += [start, end]
+    return rest
+
+
+def entry_to(loop: Loop) -> Block | None:
+    """The block that ends just where the loop starts, if that is the only way in."""
+    preds = loop.header.preds
+    return preds[0] if len(preds) == 2 and preds[0].index + 1 == loop.header.index else None

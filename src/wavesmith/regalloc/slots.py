@@ -15,18 +15,20 @@ from wavesmith.ir.kernel import KernelFunction
 from wavesmith.ir.operands import A0, M0, Def, Imm, Source, Use
 from wavesmith.isa.table import opcodes
 from wavesmith.isa.target import Target
-from wavesmith.regalloc.files import FIRST_SCALAR_SLOT, FIRST_VECTOR_SLOT
+from wavesmith.regalloc.files import FIRST_SCALAR_SLOT, FIRST_VECTOR_SLOT, WIDEST
 
 _SPILL_AREA: Final = "spill area"
-_WIDEST: Final = 4
+_SPILL_BASE: Final = -1  # the id of no value, so that offsets tell slots apart
 
 
 class Copier:
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Target, spare: int) -> None:
         self.target = target
         self.table = opcodes(target)
         self.insts: list[Inst] = []
         self.line = 0
+        self.spare = spare  # a register that no value has
+        self.used_spare = False
         self.following = NO_INST  # the instruction after a parallel copy
 
     def start_block(self) -> list[Inst]:
@@ -46,6 +48,10 @@ class Copier:
         """Each takes the next one's value, and the last takes the first's."""
         raise NotImplementedError
 
+    def _spare(self) -> int:
+        self.used_spare = True
+        return self.spare
+
     def rotate_through(self, cycle: list[int], spare: int) -> None:
         for reg, origin in zip([spare, *cycle], [*cycle, spare], strict=True):
             self.copy(reg, Use(origin))
@@ -61,14 +67,12 @@ class ScratchSlots(Copier):
         agpr_limit: int,
         spare: int,
     ) -> None:
-        super().__init__(target)
+        super().__init__(target, spare)
         self.kernel = kernel
         self.slots = slots
         self.first_agpr = A0 + agprs
         self.in_agprs = agpr_limit - agprs
         self.start_bytes = kernel.scratch_bytes
-        self.spare = spare
-        self.used_spare = False
         self.bases: dict[int, Temp] = {}  # scalar addresses, past the reach of the offset field
 
     def start_block(self) -> list[Inst]:
@@ -78,10 +82,6 @@ class ScratchSlots(Copier):
     def _locate(self, reg: int) -> int:
         slot = reg - FIRST_VECTOR_SLOT
         return self.first_agpr + slot if 0 <= slot < self.in_agprs else reg
-
-    def _spare(self) -> int:
-        self.used_spare = True
-        return self.spare
 
     def copy(self, reg: int, source: Source) -> None:
         reg = self._locate(reg)
@@ -140,6 +140,7 @@ class ScratchSlots(Copier):
         )
         inst.access = Access(g.PRIVATE_SPACE)
         inst.access.object = _SPILL_AREA
+        inst.access.base = _SPILL_BASE
         inst.access.offset_bytes = offset
         inst.access.size_bytes = 4 * size
 
@@ -150,7 +151,7 @@ class ScratchSlots(Copier):
             return 0
         size = access.size_bytes // 4
         data = last.srcs[0] if verb == "store" else Use(last.defs[0].reg)
-        if not isinstance(data, Use) or data.reg + size != reg or reg == A0 or size == _WIDEST:
+        if not isinstance(data, Use) or data.reg + size != reg or reg == A0 or size == WIDEST:
             return 0
         is_aligned = data.reg % self.target.vgpr_alignment(size + 1) == 0
         return size if is_aligned and access.offset_bytes + access.size_bytes == offset else 0
@@ -164,11 +165,10 @@ class ScratchSlots(Copier):
 
 class LaneSlots(Copier):
     def __init__(self, target: Target, slots: int, first_vgpr: int, spare: int) -> None:
-        super().__init__(target)
+        super().__init__(target, spare)
         self.slots = slots
         self.vgprs = slots // target.wave_size + 1 if slots else 0
         self.first_vgpr = first_vgpr
-        self.spare = spare
 
     def _lane(self, slot: int) -> tuple[int, Imm]:
         vgpr, lane = divmod(slot - FIRST_SCALAR_SLOT, self.target.wave_size)
@@ -177,7 +177,7 @@ class LaneSlots(Copier):
     def copy(self, reg: int, source: Source) -> None:
         origin = source.reg if isinstance(source, Use) else -1
         if reg >= FIRST_SCALAR_SLOT and not 0 <= origin < FIRST_SCALAR_SLOT:
-            self.copy(self.spare, source)
+            self.copy(self._spare(), source)
             self.copy(reg, Use(self.spare))
         elif reg >= FIRST_SCALAR_SLOT:
             vgpr, lane = self._lane(reg)
@@ -189,9 +189,11 @@ class LaneSlots(Copier):
             self.emit("s_mov_b32", [Def(reg)], [source])
 
     def rotate(self, cycle: list[int]) -> None:
-        """SCC or M0 may be live here, but never both."""
+        """Where there is no spare, SCC or M0 may be live here, but never both."""
         if cycle[0] >= FIRST_SCALAR_SLOT:
             self.rotate_through(cycle, FIRST_SCALAR_SLOT + self.slots)
+        elif self.spare >= 0:
+            self.rotate_through(cycle, self._spare())
         elif M0 not in [use.reg for use in self.following.reads()]:
             self.rotate_through(cycle, M0)
         else:

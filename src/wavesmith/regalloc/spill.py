@@ -9,12 +9,13 @@ from __future__ import annotations
 
 from wavesmith.ir.core import Block, Inst, Temp
 from wavesmith.ir.liveness import DEAD, Liveness, room_needed
+from wavesmith.ir.pressure import Spill
 from wavesmith.regalloc.eviction import Evictor, Resident, plan_evictions
 from wavesmith.regalloc.spill_code import SpillCode
 
 
-def spill(liveness: Liveness, peaks: list[int], limit: int, slot_bank: int) -> int:
-    """`peaks` is each block's pressure. Gives how many values went to memory."""
+def spill(liveness: Liveness, peaks: list[int], limit: int, slot_bank: int) -> list[Spill]:
+    """`peaks` is each block's pressure. Gives the values that left their registers."""
     code = SpillCode(liveness.function, liveness.bank, slot_bank)
     decide(liveness, plan_evictions(liveness, peaks, limit), code)
     return code.finish()

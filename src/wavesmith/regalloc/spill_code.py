@@ -6,20 +6,20 @@ runs less often. Each reload makes a new value.
 
 from __future__ import annotations
 
-from typing import Final
-
 from wavesmith.ir import generic as g
 from wavesmith.ir.cleanup import apply_forwards, remove_trivial_phis
-from wavesmith.ir.core import Block, Function, Inst, Temp, define
+from wavesmith.ir.core import SCALAR, Block, Function, Inst, Temp, define
 from wavesmith.ir.operands import Source, Undef
+from wavesmith.ir.pressure import FILES, LANE, RECOMPUTED, SCRATCH, Spill
 from wavesmith.ir.ssa import Variable
-from wavesmith.regalloc.files import constant_of
-
-_TRIPS_LOG2: Final = 3
+from wavesmith.regalloc.files import constant_of, frequency
 
 
 class _Spilled:
-    def __init__(self, function: Function, bank: int, slot_bank: int) -> None:
+    def __init__(self, function: Function, value: Temp, slot_bank: int, line: int) -> None:
+        bank = value.bank
+        place = RECOMPUTED if costs_nothing(value) else LANE if bank == SCALAR else SCRATCH
+        self.account = Spill(FILES[bank], value.inst.line or line, line, place)
         self.register = Variable(function, 32, bank)
         self.slot = Variable(function, 32, slot_bank)
         self.store_cost = 0  # of storing it wherever it leaves
@@ -38,34 +38,36 @@ class SpillCode:
         self.originals: dict[Temp, Temp] = {}  # of each reloaded value
         self.memory_phis: list[tuple[Inst, Block]] = []
 
-    def _record(self, value: Temp) -> _Spilled:
+    def _record(self, value: Temp, line: int) -> _Spilled:
         record = self.spilled.get(value)
         if record is None:
-            record = self.spilled[value] = _Spilled(self.function, self.bank, self.slot_bank)
+            record = self.spilled[value] = _Spilled(self.function, value, self.slot_bank, line)
         return record
 
     def store(self, value: Temp, block: Block, line: int) -> list[Inst]:
         if costs_nothing(value):
             return []
-        self._record(value).store_cost += frequency(block)
+        self._record(value, line).store_cost += frequency(block)
         return [define(g.SPILL, self.function.new_dword(self.slot_bank), [value], line)]
 
     def reload(self, value: Temp, block: Block, line: int) -> Inst:
-        self._record(value)
         result = self.function.new_dword(self.bank)
         self.originals[result] = value
         if costs_nothing(value):
-            return define(value.inst.op, result, list(value.inst.srcs), line)
-        return define(g.RELOAD, result, [], line)
+            inst = define(value.inst.op, result, list(value.inst.srcs), line)
+        else:
+            inst = define(g.RELOAD, result, [], line)
+        self._record(value, line).account.add_reload(inst, block)
+        return inst
 
     def keep_in_memory(self, phi: Inst, block: Block) -> None:
         slot = self.function.new_dword(self.slot_bank)
-        self._record(phi.results[0]).home = slot
+        self._record(phi.results[0], block.insts[0].line).home = slot
         phi.results = [slot]
         slot.inst = phi
         self.memory_phis.append((phi, block))
 
-    def finish(self) -> int:
+    def finish(self) -> list[Spill]:
         for value, record in self.spilled.items():
             if record.home is None and record.store_cost >= frequency(value.block):
                 record.home = self.function.new_dword(self.slot_bank)
@@ -86,7 +88,7 @@ class SpillCode:
             record.slot.finish()
         remove_trivial_phis(self.function, self.first_id)
         apply_forwards(self.function)
-        return len([value for value in self.spilled if not costs_nothing(value)])
+        return [record.account for record in self.spilled.values()]
 
     def _rename(self, block: Block) -> None:
         insts: list[Inst] = []
@@ -142,7 +144,3 @@ class SpillCode:
 
 def costs_nothing(value: Temp) -> bool:
     return value.inst.op is g.IMPLICIT or constant_of(value) is not None
-
-
-def frequency(block: Block) -> int:
-    return 1 << _TRIPS_LOG2 * min(block.depth(), 16)

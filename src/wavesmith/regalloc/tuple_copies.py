@@ -11,7 +11,7 @@ from wavesmith.isa.table import opcodes
 from wavesmith.isa.target import Target
 from wavesmith.regalloc.files import constant_of
 from wavesmith.regalloc.groups import Group, Groups
-from wavesmith.regalloc.ranges import overlap
+from wavesmith.regalloc.ranges import entry_to, overlap
 
 _COPIES: Final = ("s_mov_b32", "v_mov_b32_e32", "v_accvgpr_mov_b32")  # by bank
 _GAPS: Final = 4  # registers that are left for the gaps between tuples
@@ -51,15 +51,15 @@ class TupleCopies:
         loop = block.loop
         if loop is None or (loop.holds(value.block) and constant_of(value) is None):
             return None
+        preheader = entry_to(loop)
+        if preheader is None:
+            return None
         first, last = loop.header.index, loop.latch.index
         if loop not in self._spare:
             self._spare[loop] = self.room - max(self.ranges.peaks[first : last + 1])
-        preheader = loop.header.preds[0]
         position = self.ranges.position(preheader, len(preheader.insts) - 1)
         extent = [position - 1, self.ranges.starts[last + 1]]
-        if preheader.index != first - 1 or overlap(group.places[offset], extent):
-            return None
-        if self._spare[loop] <= 0:
+        if self._spare[loop] <= 0 or overlap(group.places[offset], extent):
             return None
         copy = self.before(value, preheader, preheader.insts[-1], position)
         self.ranges.segments[copy.id] = extent
