@@ -1,7 +1,7 @@
 """The passes for a kernel whose IR no optimiser has seen. Other kernels skip them all.
 
 By now its private objects are in registers and its equal values are shared, as in any kernel. What
-is left is loops and addresses.
+is left is loops, addresses and packed arithmetic.
 
 Requires and ensures: `flow.tidy`, no dead code, and no block in a `Loop`.
 """
@@ -20,6 +20,7 @@ from wavesmith.isa.target import Target
 from wavesmith.optimize.addresses import regroup_addresses
 from wavesmith.optimize.counters import bound_counters
 from wavesmith.optimize.hoist import hoist_invariants
+from wavesmith.optimize.pairs import pack_pairs
 from wavesmith.optimize.rotate import rotate_loops
 from wavesmith.optimize.unroll import unroll_loops
 
@@ -39,6 +40,7 @@ def optimize(kernel: KernelFunction, target: Target) -> None:
         _renumber(kernel, target)  # the counters' new steps
         _improve_arithmetic(kernel, target)
     _renumber(kernel, target)
+    pack_pairs(kernel, target)
     _forget_loops(kernel)
 
 

@@ -63,6 +63,7 @@ def _rotate(b: Builder, loop: Loop, afterwards: dict[Source, tuple[Loop, Temp]])
     branch = header.insts.pop()
     stays = 0 if loop.holds(header.succs[0]) else 1
     body, exit = header.succs[stays], header.succs[1 - stays]
+    _step_at_bottom(b, loop)
     trips: list[dict[Source, Source]] = []
     for place, pred in enumerate(header.preds):
         copies: dict[Source, Source] = {p.results[0]: resolve(p.srcs[place]) for p in header.phis}
@@ -81,6 +82,18 @@ def _rotate(b: Builder, loop: Loop, afterwards: dict[Source, tuple[Loop, Temp]])
         afterwards[value] = (loop, merged)
     header.succs = [body]
     end_with_jump(header, branch.line)
+
+
+def _step_at_bottom(b: Builder, loop: Loop) -> None:
+    """A counter that is stepped in the header would need two registers all through the body."""
+    copies: dict[Source, Source] = {}
+    jump = loop.latch.insts.pop()
+    b.enter(loop.latch)
+    clone(b, loop.header.insts, copies)
+    b.close(loop.latch)
+    loop.latch.insts.append(jump)
+    for phi in loop.header.phis:
+        phi.srcs[1] = replaced(b, phi.srcs[1], copies)
 
 
 def _seen_from(block: Block, source: Source, afterwards: dict[Source, tuple[Loop, Temp]]) -> Source:

@@ -1,9 +1,9 @@
 """Unroll short counted loops of one block.
 
 A trip that makes one load waits out the whole latency of memory. Several trips in one block can
-share the wait, and their neighbouring loads merge. Only a factor that divides the count is used,
-so there is no remainder. The old instructions stay as the last copy, which keeps every use after
-the loop right.
+share the wait, and their neighbouring loads merge. Trips that the factor leaves over are made
+before the loop. The old instructions stay as the last copy, which keeps every use after the loop
+right.
 
 Requires: `flow.normalize`. Ensures: SSA form; the graph must be tidied and normalized again.
 """
@@ -14,6 +14,7 @@ from typing import Final
 
 from wavesmith.combine.builder import Builder
 from wavesmith.ir import generic as g
+from wavesmith.ir.cleanup import resolve
 from wavesmith.ir.core import Block, Function, Inst, define
 from wavesmith.ir.operands import Source
 from wavesmith.isa.target import Target
@@ -36,6 +37,7 @@ def unroll_loops(function: Function, target: Target) -> bool:
             continue
         factor = _choose_factor(block.insts, counter.trips)
         if factor > 1 or counter.trips == 1:
+            _peel(b, block, counter.trips % factor)
             _repeat(b, block, factor)
             if factor == counter.trips:
                 block.insts[-1].srcs = [b.const(0, 1)]
@@ -54,24 +56,43 @@ def _choose_factor(insts: list[Inst], trips: int) -> int:
     size = len([inst for inst in insts if inst.op not in _FREE])
     loaded = sum([len(inst.results) for inst in insts if inst.op is g.LOAD])
     most = min(trips, _MAX_SIZE // size, _MAX_LOADED_DWORDS // max(loaded, 1))
-    return max([factor for factor in range(2, most + 1) if trips % factor == 0], default=1)
+    exact = max([factor for factor in range(2, most + 1) if trips % factor == 0], default=1)
+    return exact if 2 * exact >= most else 1 << (most // 2).bit_length() - 1
+
+
+def _run_trips(
+    b: Builder, phis: list[Inst], body: list[Inst], values: list[Source], count: int
+) -> list[Source]:
+    """Append `count` trips that start with these values of the phis. Gives those of the next."""
+    for _ in range(count):
+        copies: dict[Source, Source] = dict(zip([p.results[0] for p in phis], values, strict=True))
+        clone(b, body, copies)
+        values = [replaced(b, phi.srcs[1], copies) for phi in phis]
+    return values
+
+
+def _peel(b: Builder, block: Block, count: int) -> None:
+    preheader = block.preds[0]
+    jump = preheader.insts.pop()
+    b.enter(preheader)
+    firsts = [resolve(phi.srcs[0]) for phi in block.phis]
+    values = _run_trips(b, block.phis, block.insts[:-1], firsts, count)
+    b.close(preheader)
+    preheader.insts.append(jump)
+    for phi, value in zip(block.phis, values, strict=True):
+        phi.srcs[0] = value
 
 
 def _repeat(b: Builder, block: Block, factor: int) -> None:
     phis, insts = block.phis, block.insts
     block.phis, block.insts = [], []
-    copies: dict[Source, Source] = {}
     for phi in phis:
-        old = phi.results[0]
-        new = copies[old] = b.function.new_temp(old.width)
+        new = b.function.new_temp(phi.results[0].width)
         new.block = block
-        new.zeros = old.zeros
         block.phis.append(define(g.PHI, new, list(phi.srcs), phi.line))
     b.enter(block)
-    for _ in range(factor - 1):
-        clone(b, insts[:-1], copies)
-        copies = {phi.results[0]: replaced(b, phi.srcs[1], copies) for phi in phis}
+    values = _run_trips(b, phis, insts[:-1], [phi.results[0] for phi in block.phis], factor - 1)
     b.close(block)
-    for phi in phis:
-        phi.results[0].forward = copies[phi.results[0]]
+    for phi, value in zip(phis, values, strict=True):
+        phi.results[0].forward = value
     block.insts += insts

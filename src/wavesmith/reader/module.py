@@ -90,6 +90,9 @@ class _ModuleReader(StatementReader):
         space = self.address_space()
         self.accept("externally_initialized")
         kind = self.take()
+        if kind == "alias":
+            self._function_alias(name)
+            return
         if kind != "global" and kind != "constant":
             raise Unsupported(f"@{name}: '{kind}' is not supported", line)
         if name in self.module.globals:
@@ -103,6 +106,19 @@ class _ModuleReader(StatementReader):
         while self.peek() != END:
             if self.take() == "align":
                 variable.align_bytes = max(self.number(), 1)
+
+    def _function_alias(self, name: str) -> None:
+        """LLVM prints these before any function, and so before their uses."""
+        self.type()
+        if self.peek() != "(":
+            raise Unsupported(f"@{name}: an alias of a variable is not supported", self.line)
+        self.bracketed()
+        self.expect(",")
+        self.type()
+        target = self.take()
+        if target[0] != "@":
+            raise Unsupported(f"@{name}: an alias of an expression is not supported", self.line)
+        self.aliases[name] = self.global_name(target)
 
     def _function_attributes(self, closer: str) -> dict[str, str]:
         found: dict[str, str] = {}

@@ -346,7 +346,7 @@ class StatementReader(ValueReader):
         if callee == "asm":
             self._inline_assembly(s)
         elif callee[0] == "@":
-            s.detail = name_of(callee)
+            s.detail = self.global_name(callee)
             self.references.setdefault(s.detail, self.line)
         else:
             raise Unsupported("indirect calls are not supported", self.line)

@@ -54,6 +54,7 @@ class ValueReader(Cursor):
         self.module = Module()
         self.types = self.module.types
         self.type_lines: dict[str, int] = {}  # where each named type is defined
+        self.aliases: dict[str, str] = {}  # the function that each stands for
         self.locals: dict[str, Value] = {}
         self.first_uses: dict[str, int] = {}  # the lines of locals that are not yet defined
         self.references: dict[str, int] = {}  # those of the function or global being read
@@ -188,7 +189,7 @@ class ValueReader(Cursor):
             self.first_uses[token] = self.line
             return self.new_local(token, type)
         if token[0] == "@" and type.kind == types.POINTER and not type.unsupported:
-            value = Value(syntax.GLOBAL, type, name_of(token))
+            value = Value(syntax.GLOBAL, type, self.global_name(token))
             self.references.setdefault(value.name, self.line)
             return value
         known = self.constants.get(type)
@@ -203,6 +204,10 @@ class ValueReader(Cursor):
             if position == self.position and line == self.line:
                 known[token] = value
         return value
+
+    def global_name(self, token: str) -> str:
+        name = name_of(token)
+        return self.aliases.get(name, name)
 
     def new_local(self, token: str, type: Type) -> Value:
         value = Value(syntax.LOCAL, type, token, len(self.locals))
