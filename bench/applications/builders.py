@@ -26,6 +26,16 @@ MANDELBULBER_SETTINGS = {
     "reflectionsMax": 1,
 }
 
+# Parameters that index a small private array, by their position, with the limit on their values.
+DARKTABLE_INDICES = {
+    "basic.highlights_1f_lch_xtrans": (7, "u1", 36, 3),  # position, type, count, limit
+    "extended.colormapping_mapping": (5, "i4", 1, 6),
+}
+
+
+def _small_numbers(dtype: str, count: int, limit: int, _: Plan, rng) -> np.ndarray:
+    return rng.integers(0, limit, count).astype(dtype).view(np.uint8)
+
 
 def _hashcat_parameters(plan: Plan, rng: np.random.Generator) -> np.ndarray:
     """kernel_param: short loops, one digest, and all but three work-items in range."""
@@ -88,4 +98,7 @@ def find_builders(entry: Entry) -> dict[int, Callable]:
     """By the parameter's position. Each takes a plan and a random generator, and pickles."""
     if entry.suite == "hashcat":
         return {24: _hashcat_parameters}
+    if entry.suite == "darktable" and entry.name in DARKTABLE_INDICES:
+        position, *numbers = DARKTABLE_INDICES[entry.name]
+        return {position: functools.partial(_small_numbers, *numbers)}
     return _mandelbulber(entry) if entry.suite == "mandelbulber" else {}

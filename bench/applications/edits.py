@@ -22,6 +22,11 @@ NAME = re.compile(r"%[\w.]+")
 EQUALITY = re.compile(r"icmp (?:samesign )?(eq|ne) (i32|i64|<\d+ x i32>) (\S+), (\S+)$")
 
 
+def define_channels(text: str) -> str:
+    """Some kernels write pixels with channels that they never set."""
+    return text.replace("float undef", "float 0.0")
+
+
 class _Prober:
     def __init__(self) -> None:
         self.lines: list[str] = []

@@ -132,7 +132,7 @@ def make_arguments(signature: Signature, plan: Plan, builders: dict[int, Callabl
         rng, layout = np.random.default_rng([plan.seed, index]), parameter.layout
         if parameter.kind in ("local", "image"):
             arguments.append(None)
-        elif parameter.kind == "value":
+        elif parameter.kind == "value" and index not in builders:
             arguments.append(elements(layout, 1, fill, rng))
         elif not parameter.used:
             arguments.append(np.zeros(UNUSED_BYTES, np.uint8))

@@ -18,7 +18,7 @@ from dataclasses import dataclass, replace
 from bench import llvm
 from bench.applications import inputs
 from bench.applications.builders import find_builders
-from bench.applications.edits import add_probes, mirror, shorten_loops
+from bench.applications.edits import add_probes, define_channels, mirror, shorten_loops
 from bench.applications.inputs import Plan
 from bench.applications.results import Writes, count_written, differences, writes_of
 from bench.applications.signature import Parameter, read_signature, vector_layout
@@ -227,6 +227,7 @@ def study_kernel(entries: list[Entry], budget: Budget) -> Study:
     study = Study(read_signature(first), find_builders(first))
     search = _Search(study, entries, budget)
     edit = None if search.floats else search.helpful_edit()
+    edit = define_channels if first.uses_images() else edit
     if edit and edit(first.text()) != first.text():
         study.edit = edit
         if edit is add_probes:

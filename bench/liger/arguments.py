@@ -15,7 +15,7 @@ from wavesmith.triton import Tensor
 
 DTYPES = {"fp32": tl.float32, "fp16": tl.float16, "bf16": tl.bfloat16}
 _ELEMENTS = 1 << 19
-_STRIDES = (1, 112, 112 * 112, 2 * 112 * 112)  # of one tensor's axes, the last first
+_STRIDES = (1, 112, 64 * 112, 128 * 112)  # of one tensor's axes, the last first
 _COLUMNS = 100  # not a multiple of any block, so that masks matter
 _TILE = 32
 
