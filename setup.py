@@ -14,7 +14,8 @@ from setuptools.command.build_ext import build_ext
 PACKAGE = Path("src/wavesmith")
 COMPILED = """ir isa reader combine lower optimize flow uniformity memory select schedule regalloc
     finish waits hazards pipeline assembler virtual codeobject checker checker/allocation timing
-    model/resolve.py model/costs.py model/load.py model/shipped.py""".split()
+    model/resolve.py model/costs.py model/load.py model/shipped.py
+    advisor/problem.py advisor/replay.py advisor/search.py""".split()
 # These hold public classes and functions, which should behave as ordinary Python ones.
 INTERPRETED = """timing/report.py codeobject/reader.py
     checker/inputs.py checker/report.py checker/allow.py

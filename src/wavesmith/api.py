@@ -13,6 +13,10 @@ from wavesmith.ir.kernel import KernelFunction
 from wavesmith.pipeline.driver import compile_texts
 from wavesmith.pipeline.options import Options, checked_cap
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from wavesmith.advisor.policies import Eviction
+
 
 def compile(
     source: str | os.PathLike[str],
@@ -24,6 +28,7 @@ def compile(
     print_after: Iterable[str] = (),
     rules: Iterable[str | os.PathLike[str]] = (),
     model: str | os.PathLike[str] | None = None,
+    eviction: Eviction | None = None,
     rule_stats: dict[str, int] | None = None,
     show: Callable[[str], object] | None = None,
     watch: Callable[[str, KernelFunction], object] | None = None,
@@ -41,7 +46,8 @@ def compile(
     the listings that `print_after` asks for. `rules` names `.rules` files to use too, and
     `rule_stats` gains a count of the firings of each rule. `model` names a scheduling model.
     `max_vgprs` caps the VGPRs and AGPRs of each kernel together. `watch` is called with the name
-    of each pass, and the kernel as that pass leaves it.
+    of each pass, and the kernel as that pass leaves it. `eviction` chooses which values spill:
+    "heuristic", "learned", a policy file, or an advisor of your own.
     """
     options = input_options(target, include_dirs, defines, clang_options)
     options.fp_contract = bool(fp_contract)
@@ -55,6 +61,10 @@ def compile(
 
         options.model_path = os.fspath(model)
         read_description(options.model_path)  # so that its faults carry its own name
+    if eviction is not None:
+        from wavesmith.advisor.policies import load_eviction
+
+        options.eviction = load_eviction(eviction)
     if rules or rule_stats is not None:
         from wavesmith.rules.custom import load_matchers
 

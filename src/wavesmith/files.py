@@ -9,6 +9,7 @@ from wavesmith.errors import InputError, Unsupported
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import BinaryIO
 
 MAX_FILE_BYTES = 4 << 30  # a ROCm library with code for every processor may have over 1 GiB
@@ -65,17 +66,19 @@ def write_bytes(path: str, data: bytes) -> None:
             with open(path, "wb") as file:
                 file.write(data)
         else:
-            _replace(os.path.realpath(path), data)
+            replace_file(path, lambda file: file.write(data))
     except OSError as error:
         raise OSError(error.errno, error.strerror, "<stdout>" if path == "-" else path) from None
 
 
-def _replace(path: str, data: bytes) -> None:
+def replace_file(path: str, write: Callable[[BinaryIO], object]) -> None:
+    """An ordinary file takes all that `write` writes, or stays as it was."""
+    path = os.path.realpath(path)
     # Not the output's name with a suffix: that name may be as long as names can be.
     temporary = os.path.join(os.path.dirname(path), f".wavesmith-{os.urandom(6).hex()}.tmp")
     try:
         with open(temporary, "xb") as file:
-            file.write(data)
+            write(file)
         if os.path.exists(path):
             os.chmod(temporary, os.stat(path).st_mode)
         os.replace(temporary, path)

@@ -71,7 +71,7 @@ def unpack_function(data: bytes) -> Function:
     return function
 
 
-def _unpack_op(name: str, flags: int, sources: list[tuple[str, int]]) -> Op:
+def _unpack_op(name: str, flags: int, sources: list[Any]) -> Op:
     if name in _GENERIC:
         return _GENERIC[name]
     op = Op(name, flags)

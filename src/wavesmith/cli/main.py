@@ -26,6 +26,7 @@ COMMANDS = {
     "uniformity": "show which values of LLVM IR may differ between lanes",
     "rules": "check or prove rewrite rules",
     "model": "check or show a scheduling model",
+    "advisor": "log, train or compare eviction policies",
     "demo": "compile, check and run built-in kernels",
 }
 

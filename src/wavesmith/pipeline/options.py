@@ -7,6 +7,7 @@ from typing import Final
 from wavesmith.errors import InputError
 from wavesmith.ir.core import Matcher
 from wavesmith.ir.kernel import KernelFunction
+from wavesmith.isa.target import Target
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ class Options:
         self.show: Callable[[str], object] = print  # takes those listings, and any remarks
         self.watch: Callable[[str, KernelFunction], object] | None = None  # after each pass
         self.matchers: dict[str, Matcher] = {}  # from `rules.custom`
+        self.eviction: Callable[[KernelFunction, Target], object] | None = None  # gives a policy
         self.model_path = ""  # a scheduling model; the shipped one, if empty
         self.include_dirs: list[str] = []  # for assembly and for clang
         self.defines: dict[str, int] = {}  # for assembly

@@ -28,6 +28,8 @@ def run_passes(
     passes: Sequence[Pass], kernel: KernelFunction, target: Target, options: Options
 ) -> None:
     kernel.set_blocks(kernel.blocks)
+    if options.eviction is not None:
+        kernel.eviction = options.eviction(kernel, target)
     _show(LOWER, kernel, options)
     for step in passes:
         # Hand-written code can take shapes that no test of ours has.

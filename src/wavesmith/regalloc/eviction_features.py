@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from wavesmith.ir.core import SCALAR, Inst
+from wavesmith.ir.core import Inst
 from wavesmith.ir.op import DS, MFMA, SALU, SMEM, STORES, VALU, VMEM, WMMA
 from wavesmith.regalloc.eviction_gaps import Gap
 from wavesmith.regalloc.eviction_lives import Life, Lives
@@ -23,7 +23,6 @@ BASE_FEATURES: Final[tuple[str, ...]] = (
     "is_cyclic",
     "is_carried",
     "is_remat",
-    "is_scalar",
     "is_first",
     "is_last",
     "store_share",
@@ -95,7 +94,6 @@ class GapFeatures:
             ONE * (len(gap.spans) > 1),
             ONE * (head.life is not life),
             ONE * (gap.store == 0),
-            ONE * (life.value.bank == SCALAR),
             ONE * (gap.spans[-1].begin == life.born + 1),
             ONE * (head.end >= head.life.reads[-1]),
             ONE * gap.store // gap.reload,

@@ -10,7 +10,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from typing import Final
 
-from wavesmith.ir.core import Block, Loop, Temp
+from wavesmith.ir.core import Block, Inst, Loop, Temp
 from wavesmith.ir.liveness import Liveness
 
 NEVER: Final = 1 << 40
@@ -54,6 +54,11 @@ class Lives:
                 for value in liveness.live_out[block.index]:
                     add_range(self.of[value].passes, first, len(self.points))
         self.starts.append(len(self.blocks))
+
+    def inst_at(self, position: int) -> Inst:
+        """Until the spiller changes the code."""
+        block = self.blocks[position]
+        return block.insts[position - self.starts[block.index]]
 
     def start_of(self, loop: Loop) -> int:
         return self.starts[loop.header.index]

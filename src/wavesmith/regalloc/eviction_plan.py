@@ -70,6 +70,7 @@ class Plan:
         self._heap: list[int] = []
         self._ahead: list[int] = []  # running sums of the lack, as the sweep found it
         self._behind: list[int] = []  # and as it will leave it
+        self._total = sum(problem.lives.excess)
         for gap in problem.gaps:
             gap.life.paid = 0
         top = max(problem.lives.excess, default=0)
@@ -106,6 +107,11 @@ class Plan:
             bias = 0 if network is None else network.weigh(self.problem.features.of(gap))
             bias = self._biases[gap.number] = bias + gap.nudge
         return log2(relief) - log2(self.cost(gap)) + bias
+
+    def remaining_share(self) -> float:
+        """Of the registers that were lacking over all points, roughly."""
+        left = self._behind[self.point] + self._ahead[-1] - self._ahead[self.point]
+        return left / self._total
 
     def _remaining(self) -> list[int]:
         lacks = list(self.problem.lives.excess)

@@ -17,7 +17,7 @@ from wavesmith.isa.table import opcodes
 from wavesmith.isa.target import Target
 from wavesmith.regalloc.files import FIRST_SCALAR_SLOT, FIRST_VECTOR_SLOT, WIDEST
 
-_SPILL_AREA: Final = "spill area"
+SPILL_AREA: Final = "spill area"
 _SPILL_BASE: Final = -1  # the id of no value, so that offsets tell slots apart
 
 
@@ -139,7 +139,7 @@ class ScratchSlots(Copier):
             name, [Def(reg, size)] if verb == "load" else NO_DEFS, srcs, {"offset": field}
         )
         inst.access = Access(g.PRIVATE_SPACE)
-        inst.access.object = _SPILL_AREA
+        inst.access.object = SPILL_AREA
         inst.access.base = _SPILL_BASE
         inst.access.offset_bytes = offset
         inst.access.size_bytes = 4 * size
@@ -147,7 +147,7 @@ class ScratchSlots(Copier):
     def _extendable(self, verb: str, reg: int, offset: int) -> int:
         last = self.insts[-1] if self.insts else NO_INST
         access = last.access
-        if access is None or access.object != _SPILL_AREA or bool(last.defs) != (verb == "load"):
+        if access is None or access.object != SPILL_AREA or bool(last.defs) != (verb == "load"):
             return 0
         size = access.size_bytes // 4
         data = last.srcs[0] if verb == "store" else Use(last.defs[0].reg)
