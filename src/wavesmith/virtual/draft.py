@@ -96,9 +96,8 @@ class Draft(Assembler):
             match = _SETTING.fullmatch(operand)
             key = match.group(1).lower() if match else ""
             if match is None or key not in _SETTINGS:
-                raise InputError(
-                    f"'{operand}' is not NAME=VALUE with one of {', '.join(_SETTINGS)}"
-                )
+                names = ", ".join(_SETTINGS)
+                raise InputError(f"expected NAME=VALUE at '{operand}'; the names are {names}")
             least, most = _SETTINGS[key]
             settings[key] = self.symbols.constant(match.group(2))
             if not least <= settings[key] <= most:

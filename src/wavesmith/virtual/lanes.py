@@ -75,9 +75,8 @@ class Lanes:
         is_whole = inst.op is g.IMPLICIT or inst.op.flags & (MFMA | WMMA) != 0
         if is_whole or not _may_keep_bits(inst, index):
             needed.where_active.discard(reg)
-            if is_whole or self.masks.covers(
-                self.masks.after[inst], reg not in self.written_by_lane
-            ):
+            keeps_to_launch = reg not in self.written_by_lane
+            if is_whole or self.masks.covers(self.masks.after[inst], keeps_to_launch):
                 needed.everywhere.discard(reg)
         if reg in needed.everywhere or reg in needed.where_active:
             self.kept.setdefault(inst, set()).add(reg)
