@@ -144,7 +144,11 @@ def _next_value(text: str, at: int, alternate: Symbols | None) -> tuple[str | No
 
 
 def _argument(text: str, at: int, joined_by: str = "") -> tuple[str, int]:
-    """Up to a comma or a space outside parentheses. Strings lose their quotes."""
+    """Up to a comma or a space outside parentheses. Strings lose their quotes.
+
+    In a virtual register, brackets count as parentheses.
+    """
+    openers, closers = (("(", "["), (")", "]")) if text.startswith("%", at) else (("(",), (")",))
     parts: list[str] = []
     depth = 0
     joined = True
@@ -157,10 +161,10 @@ def _argument(text: str, at: int, joined_by: str = "") -> tuple[str, int]:
             if not joined and following not in _OPERATORS and following != joined_by:
                 break
         else:
-            depth += (token == "(") - (token == ")" and depth > 0)
+            depth += (token in openers) - (token in closers and depth > 0)
             joined = token in _OPERATORS or token == joined_by
             parts.append(token[1:-1] if token.startswith('"') else token)
         at = match.end()
     if depth:
-        raise InputError("a macro argument has a ( without a )")
+        raise InputError("a macro argument has a ( without a ), or a [ without a ]")
     return "".join(parts), at

@@ -45,6 +45,7 @@ def assemble_virtual(text: str, options: Options, file: str) -> Assembly:
         rewrite.kernels.supplied_directives[extent.name] = job.directives
         rewrite.kernels.supplied_metadata[extent.name] = metadata
     rewrite.read(options.target, options.defines)
+    rewrite.pad_code()
     return rewrite.finish()
 
 

@@ -37,9 +37,7 @@ def read_descriptor(kernel: KernelFunction, target: Target, written: dict[str, i
     kernel.scratch_bytes = align_up(written.get("private_segment_fixed_size", 0), 4)
     kernel.user_sgprs = written.get("user_sgpr_count", enabled_user_sgprs(written))
     if written.get("wavefront_size32", target.wave_size == 32) != (target.wave_size == 32):
-        raise Unsupported(
-            "a file's kernels must have one wave size, written as a plain number"
-        )
+        raise Unsupported("a file's kernels must have one wave size, written as a plain number")
     for name in [] if target.has("architected_sgprs") else WORKGROUP_IDS:
         if written.get(f"system_sgpr_{name}", name == WORKGROUP_IDS[0]):
             kernel.inputs.append(name)

@@ -20,7 +20,6 @@ from wavesmith.select.inputs import LAUNCH
 from wavesmith.virtual.lanes import Lanes
 
 _MOVES: Final = ("s_mov_b32", "v_mov_b32_e32", "v_accvgpr_mov_b32")
-_BARRIERS: Final = ("s_barrier", "s_barrier_signal", "s_barrier_signal_isfirst")
 _LDS_EVENTS: Final = [events.LDS, events.FLAT_LDS, events.LDS_TRANSFER]
 
 
@@ -95,7 +94,8 @@ def guard_barriers(function: Function, target: Target) -> None:
         insts: list[Inst] = []
         has_waited = False
         for inst in block.insts:
-            if inst.op.base in _BARRIERS and not has_waited:
+            arrives = inst.op.name == "s_barrier" or inst.op.name.startswith("s_barrier_signal")
+            if arrives and not has_waited:
                 insts.append(soft_wait(mask_of(_LDS_EVENTS), target, inst.line))
             if inst.flags & g.AUTHORED:
                 has_waited = waits.is_wait(inst.op)

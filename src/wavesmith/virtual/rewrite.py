@@ -10,6 +10,7 @@ from typing import Final
 
 from wavesmith.assembler.driver import VIRTUAL_DIRECTIVES, Assembler
 from wavesmith.assembler.source import Statement
+from wavesmith.codeobject.syntax import padding_lines
 from wavesmith.errors import Unsupported
 from wavesmith.ir.core import Block, Function, Inst, Label
 from wavesmith.ir.operands import Symbol
@@ -64,6 +65,17 @@ class Rewrite(Assembler):
             self._take_place(statement)
         elif name not in VIRTUAL_DIRECTIVES:
             super().directive(name, rest, statement)
+
+    def pad_code(self) -> None:
+        """Instruction prefetch runs past the last kernel."""
+        target = self.kernels.target()
+        padding = target.end_padding_word.to_bytes(4, "little") * (target.end_padding_bytes // 4)
+        for section, statements in self.output.statements.items():
+            if not section.data.endswith(padding):
+                self.output.switch_to(section)
+                for line in padding_lines(target):
+                    name, operands = line.split(maxsplit=1)
+                    self.directive(name, operands, Statement(statements[-1][1].line, None))
 
     def _take_place(self, statement: Statement) -> bool:
         """Says whether the statement is in a kernel that we replace."""
