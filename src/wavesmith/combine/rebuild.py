@@ -6,6 +6,7 @@ Requires: `flow.normalize` has ordered the blocks.
 from __future__ import annotations
 
 from wavesmith.combine.builder import Builder
+from wavesmith.combine.indexing import access_again, is_indexed
 from wavesmith.ir import generic as g
 from wavesmith.ir.cfg import dominator_children, preorder
 from wavesmith.ir.cleanup import resolve
@@ -34,6 +35,10 @@ def _rebuild_inst(b: Builder, inst: Inst) -> None:
     if op.index >= 0 and not op.flags & MACHINE and g.SIGNATURES[op.index]:
         b.line = inst.line
         inst.results[0].forward = b.make(op, srcs, inst.flags)
+    elif is_indexed(inst):
+        b.line = inst.line
+        for result, value in zip(inst.results, access_again(b, inst, srcs), strict=True):
+            result.forward = value
     else:
         inst.srcs = srcs
         b.append(inst)

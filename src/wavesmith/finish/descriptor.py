@@ -46,7 +46,8 @@ def scratch_switches(target: Target) -> list[str]:
 
 def describe_kernel(kernel: KernelFunction, target: Target) -> Kernel:
     used = used_registers(kernel)
-    vgprs, agprs = max(count(used, V0, target.vgprs), 1), count(used, A0, target.agprs)
+    vgprs = max(count(used, V0, target.vgprs), kernel.vgprs, 1)  # indexed ones go unnamed
+    agprs = count(used, A0, target.agprs)
     initial_sgprs = kernel.user_sgprs
     if not target.has("architected_sgprs"):
         initial_sgprs += len([name for name in WORKGROUP_IDS if name in kernel.inputs])

@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.errors import Unsupported
+from wavesmith.finish.indexing import expand_indexing
 from wavesmith.finish.inline_assembly import expand_inline_assembly
 from wavesmith.finish.scratch import set_up_scratch, sets_up_scratch
 from wavesmith.ir import generic as g
@@ -20,6 +21,7 @@ from wavesmith.isa.forms import shrink
 from wavesmith.isa.table import Table, opcodes
 from wavesmith.isa.target import Target
 from wavesmith.isa.validate import validate
+from wavesmith.select.indexing import INDEXED_READ, INDEXED_WRITE
 from wavesmith.select.inputs import LAUNCH
 
 _LARGEST_INLINE: Final = 64
@@ -46,6 +48,8 @@ def finish_instructions(function: Function, target: Target) -> None:
                 insts.append(Inst(op.real, inst.defs, inst.srcs[:-1], inst.mods, inst.line))
             elif isinstance(op, AssemblyOp):
                 insts += expand_inline_assembly(inst, op, target)
+            elif op.name == INDEXED_READ or op.name == INDEXED_WRITE:
+                insts += expand_indexing(inst, target)
             elif op is g.ADDRESS:
                 insts += _address(inst, target)
             elif op.name != LAUNCH:

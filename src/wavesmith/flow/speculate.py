@@ -12,6 +12,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.combine.builder import Builder
+from wavesmith.combine.indexing import is_indexed
 from wavesmith.flow.tidy import absorb_successor
 from wavesmith.ir import generic as g
 from wavesmith.ir.cfg import end_with_jump, remove_pred
@@ -40,6 +41,8 @@ def _cost(block: Block) -> int:
     for inst in block.insts[:-1]:
         if has_effect(inst) or inst.op.flags & LOADS or inst.flags & g.CROSS_LANE:
             return _NEVER
+        if is_indexed(inst):
+            cost += len(inst.srcs)
         if inst.op not in _FREE:
             cost += 4 if inst.op.flags & (TRANS | DOUBLE) else 1
     return cost

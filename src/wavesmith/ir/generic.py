@@ -139,6 +139,9 @@ FRAME: Final = _op("frame")  # the address of the private object in `access`
 FORGET: Final = _op("forget", flags=EFFECTS)  # the private object at this address holds nothing
 ADDRESS: Final = _op("address")  # the 64-bit address of a Symbol
 BALLOT: Final = _op("ballot")
+# An array in registers; see `combine.indexing`. All but the index are lists of dwords.
+GET: Final = _op("get")  # element = index, array
+SET: Final = _op("set")  # array = index, array, element
 
 # Sources: the address, then the data in dwords. In BUFFER_SPACE the address is three sources:
 # vector offset, scalar offset and resource. `access` has the rest.

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from wavesmith.combine.builder import Builder
+from wavesmith.combine.indexing import get_bits, get_element, set_bits, set_element
 from wavesmith.errors import InputError
 from wavesmith.ir import generic as g
 from wavesmith.ir.operands import Imm, Source
-from wavesmith.lower.bits import part_widths, resize
+from wavesmith.lower.bits import from_dwords, part_width, part_widths, resize, to_dwords
 from wavesmith.lower.context import Context
-from wavesmith.lower.integers import choose
+from wavesmith.lower.values import is_packed
 from wavesmith.reader import syntax, types
 from wavesmith.reader.syntax import Statement, Value
 from wavesmith.reader.types import Type
@@ -31,18 +33,10 @@ def extract_element(c: Context, s: Statement) -> list[Source]:
     if isinstance(index, Imm):
         start = index.bits * step
         return c.get(vector)[start : start + step] or _undefined(c, s.type)
-    # One comparison for each bit of the index, and a tree of choices.
-    b = c.b
-    level = c.elements(vector)
-    bit = 1
-    while len(level) > 1:
-        is_odd = b.with_number(g.NE, b.with_number(g.AND, index, bit), 0)
-        level = [
-            choose(b, is_odd, level[i + 1], level[i]) if i + 1 < len(level) else level[i]
-            for i in range(0, len(level), 2)
-        ]
-        bit *= 2
-    return level[0]
+    b, array = c.b, _as_array(c, vector)
+    if is_packed(vector.type):
+        return [get_bits(b, array, b.with_number(g.MUL, index, s.type.bits // 8), s.type.bits)]
+    return _from_words(b, get_element(b, array, index, len(array) // vector.type.count), s.type)
 
 
 def insert_element(c: Context, s: Statement) -> list[Source]:
@@ -54,10 +48,29 @@ def insert_element(c: Context, s: Statement) -> list[Source]:
         if start < len(parts):
             parts[start : start + len(element)] = element
         return parts
-    parts = []
-    for position, old in enumerate(c.elements(s.operands[0])):
-        parts += choose(c.b, c.b.with_number(g.EQ, index, position), element, old)
-    return parts
+    b, array = c.b, _as_array(c, s.operands[0])
+    if is_packed(s.type):
+        bits = s.type.element.bits
+        offset_bytes = b.with_number(g.MUL, index, bits // 8)
+        return from_dwords(b, set_bits(b, array, offset_bytes, b.word(element[0]), bits), s.type)
+    return _from_words(b, set_element(b, array, index, _words(b, element)), s.type)
+
+
+def _as_array(c: Context, vector: Value) -> list[Source]:
+    parts = c.get(vector)
+    return to_dwords(c.b, parts, vector.type) if is_packed(vector.type) else _words(c.b, parts)
+
+
+def _words(b: Builder, parts: list[Source]) -> list[Source]:
+    return [dword for part in parts for dword in b.split(part)]
+
+
+def _from_words(b: Builder, dwords: list[Source], type: Type) -> list[Source]:
+    width = part_width(type.element.bits)
+    if width == 1:
+        return [b.with_number(g.NE, dword, 0) for dword in dwords]
+    size = width // 32
+    return [b.join(dwords[start : start + size]) for start in range(0, len(dwords), size)]
 
 
 def shuffle(c: Context, s: Statement) -> list[Source]:

@@ -11,6 +11,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.combine.builder import Builder
+from wavesmith.combine.indexing import get_bits, merge_bits, set_bits
 from wavesmith.errors import Unsupported
 from wavesmith.ir import generic as g
 from wavesmith.ir.cfg import dominance_frontiers
@@ -146,23 +147,12 @@ def _rewrite(b: Builder, block: Block, places: dict[Source, _Place]) -> None:
     b.close(block)
 
 
-def _bit_in_dword(b: Builder, address: Source) -> Source:
-    return b.with_number(g.SHL, b.with_number(g.AND, address, 3), 3)
-
-
-def _is_in_dword(b: Builder, address: Source, index: int) -> Source:
-    return b.with_number(g.EQ, b.with_number(g.AND, address, ~3), 4 * index)
-
-
 def _read(b: Builder, variables: list[Variable], address: Source, bits: int) -> Source:
     if isinstance(address, Imm):
         first = address.bits // 4
         dwords = [variable.read(b.block) for variable in variables[first : first + 2]]
         return extract(b, dwords, address.bits % 4 * 8, bits)
-    value: Source = b.undef()
-    for index, variable in enumerate(variables):
-        value = b.select(_is_in_dword(b, address, index), variable.read(b.block), value)
-    return value if bits == 32 else b.binary(g.LSHR, value, _bit_in_dword(b, address))
+    return get_bits(b, [variable.read(b.block) for variable in variables], address, bits)
 
 
 def _write(
@@ -177,16 +167,10 @@ def _write(
             rest = b.with_number(g.LSHR, value, 32 - shift)
             _merge(b, variables[first + 1], rest, b.const(ones(shift + bits - 32)))
         return
-    place = b.const(0) if bits == 32 else _bit_in_dword(b, address)
-    value, mask = b.binary(g.SHL, value, place), b.binary(g.SHL, b.const(ones(bits)), place)
-    for index, variable in enumerate(variables):
-        old = variable.read(b.block)
-        _merge(b, variable, value, mask)
-        variable.assign(
-            b.block, b.select(_is_in_dword(b, address, index), variable.read(b.block), old)
-        )
+    array = set_bits(b, [variable.read(b.block) for variable in variables], address, value, bits)
+    for variable, dword in zip(variables, array, strict=True):
+        variable.assign(b.block, dword)
 
 
 def _merge(b: Builder, variable: Variable, value: Source, mask: Source) -> None:
-    kept = b.binary(g.AND, variable.read(b.block), b.invert(mask))
-    variable.assign(b.block, b.binary(g.OR, kept, b.binary(g.AND, value, mask)))
+    variable.assign(b.block, merge_bits(b, variable.read(b.block), value, mask))

@@ -6,6 +6,7 @@ from typing import Final
 
 from wavesmith.codeobject.branches import needs_far_branches, relax_branches
 from wavesmith.combine.exit_tests import step_before_testing
+from wavesmith.combine.indexing import has_indexing
 from wavesmith.combine.rebuild import rebuild
 from wavesmith.finish.branches import lower_branches
 from wavesmith.finish.clauses import form_clauses
@@ -29,6 +30,7 @@ from wavesmith.regalloc.allocate import allocate_scalars, allocate_vectors
 from wavesmith.schedule.hints import remove_hints
 from wavesmith.schedule.physical import raise_reloads
 from wavesmith.schedule.virtual import schedule
+from wavesmith.select.indexing import select_indexing
 from wavesmith.select.inputs import pin_inputs
 from wavesmith.select.instructions import select_instructions
 from wavesmith.select.operands import legalize_operands
@@ -89,6 +91,9 @@ def _uniformity(kernel: KernelFunction, target: Target) -> None:
     prepare_accesses(kernel, target)
     remove_dead_code(kernel)
     assign_banks(kernel, target)
+    if has_indexing(kernel):
+        select_indexing(kernel, target)
+        remove_dead_code(kernel)
 
 
 def _memory(kernel: KernelFunction, target: Target) -> None:
