@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir.alias import is_ordered
-from wavesmith.ir.core import Function, Inst, Temp, define
+from wavesmith.ir.core import Block, Function, Inst, Temp, define
 from wavesmith.ir.generic import IMPLICIT
 from wavesmith.ir.op import BRANCH, EFFECTS, STORES
 from wavesmith.ir.operands import Imm, Source, Undef
@@ -94,29 +94,59 @@ def _resolve_part(function: Function, part: Temp, insts: list[Inst]) -> Temp:
 
 
 def remove_dead_code(function: Function) -> None:
-    """Before selection: drop what has no effect on memory, and set `uses` and `block`."""
-    work: list[Inst] = []
-    for block in function.blocks:
-        for inst in block.phis + block.insts:
-            for result in inst.results:
-                result.uses = 0
-                result.block = block
-            if has_effect(inst):
-                work.append(inst)
-    while work:
-        srcs = work.pop().srcs
-        for index, src in enumerate(srcs):
-            if isinstance(src, Temp) and src.forward is not None:
-                src = resolve(src)
-                srcs[index] = src
-            if isinstance(src, Temp):
-                if src.uses == 0 and not is_live(src.inst):
-                    work.append(src.inst)
-                src.uses += 1
-    for block in function.blocks:
-        if block.phis:
-            block.phis = [phi for phi in block.phis if phi.results[0].uses]
+    """Before selection: drop what has no effect on memory, and set `uses` and `block`.
+
+    It is one walk, backwards, so most uses are seen before their definitions. A use along a back
+    edge comes later, and revives what was taken for dead.
+    """
+    function.sweeps += 1
+    sweep = function.sweeps
+    revived: list[Inst] = []
+    doubtful: list[Block] = []
+    for block in reversed(function.blocks):
+        all_live = _count_block(block, block.insts, sweep, revived)
+        if not (_count_block(block, block.phis, sweep, revived) and all_live):
+            doubtful.append(block)
+        while revived:
+            _count_uses(revived.pop(), sweep, revived)
+    for block in doubtful:
+        block.phis = [phi for phi in block.phis if phi.results[0].uses]
         block.insts = [inst for inst in block.insts if is_live(inst)]
+
+
+def _count_block(block: Block, insts: list[Inst], sweep: int, revived: list[Inst]) -> bool:
+    """Says whether all of them are live so far."""
+    all_live = True
+    for inst in reversed(insts):
+        is_used = False
+        for result in inst.results:
+            result.block = block
+            if result.sweep == sweep:
+                is_used = True
+            else:
+                result.sweep = sweep
+                result.uses = 0
+        if is_used or has_effect(inst):
+            _count_uses(inst, sweep, revived)
+        else:
+            all_live = False
+    return all_live
+
+
+def _count_uses(inst: Inst, sweep: int, revived: list[Inst]) -> None:
+    srcs = inst.srcs
+    for index, src in enumerate(srcs):
+        if isinstance(src, Temp) and src.forward is not None:
+            src = resolve(src)
+            srcs[index] = src
+        if not isinstance(src, Temp):
+            continue
+        if src.sweep != sweep:
+            src.sweep = sweep
+            src.uses = 0
+        elif src.uses == 0 and not is_live(src.inst):
+            revived.append(src.inst)
+        src.uses += 1
 
 
 def is_live(inst: Inst) -> bool:

@@ -46,6 +46,7 @@ class Temp(Source):
         self.inst = NO_INST  # its definition
         self.block = NO_BLOCK  # where that stands
         self.uses = 0
+        self.sweep = 0  # the run of `remove_dead_code` that counted them
         self.forward: Source | None = None  # what replaces it; see `ir.cleanup.resolve`
         self.divergent = False  # may differ between active lanes
         self.bank = SCALAR
@@ -181,6 +182,7 @@ class Function:
         self.is_kernel = is_kernel
         self.blocks: list[Block] = []
         self.id_count = 1
+        self.sweeps = 0  # runs of `remove_dead_code`
         self.unoptimized = False  # see `optimize.module`
         self.matchers: dict[str, Matcher] = {}  # by stage, in place of the built-in ones
 

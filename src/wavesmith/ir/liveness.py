@@ -18,20 +18,33 @@ DEAD: Final = -1
 LIVE_OUT: Final = 1 << 40
 
 
+class _Ends:
+    """What is live at the two ends of one block."""
+
+    def __init__(self) -> None:
+        self.preds: list[_Ends] = []
+        self.live_in: list[Temp] = []
+        self.live_out: list[Temp] = []
+        self.last_in = 0  # the id of the value that was last added to each list
+        self.last_out = 0
+
+
 class Liveness:
     """`live_in` leaves out a block's phis; `live_out` takes in its successors' phi sources."""
 
     def __init__(self, function: Function, bank: int) -> None:
         self.function = function
         self.bank = bank
-        count = len(function.blocks)
-        self.live_in: list[list[Temp]] = [[] for _ in range(count)]
-        self.live_out: list[list[Temp]] = [[] for _ in range(count)]
-        if count > 1:
-            self._last_in = [0] * count  # the value that was last added to each list
-            self._last_out = [0] * count
-            for value, blocks in self._find_distant_uses().items():
-                self._walk(value, blocks)
+        ends = [_Ends() for _ in function.blocks]
+        self.live_in = [each.live_in for each in ends]
+        self.live_out = [each.live_out for each in ends]
+        if len(ends) > 1:
+            for block in function.blocks:
+                ends[block.index].preds = [ends[pred.index] for pred in block.preds]
+            for value, uses in self._find_distant_uses().items():
+                _walk(value, uses, ends)
+            for each in ends:
+                each.preds = []  # so that no cycle keeps the lists alive
 
     def _find_distant_uses(self) -> dict[Temp, list[int]]:
         """The blocks that need each value on entry; or, as complements, at their end."""
@@ -45,39 +58,18 @@ class Liveness:
                     for pred, src in zip(block.preds, phi.srcs, strict=True):
                         if isinstance(src, Temp):
                             for part in src.parts:
-                                uses.setdefault(part, []).append(~pred.index)
+                                _note_use(uses, part, ~pred.index)
             for inst in block.insts:
                 for src in inst.srcs:
                     if isinstance(src, Temp) and src.bank == bank:
                         for part in src.parts:
                             if part.block is not block:
-                                uses.setdefault(part, []).append(block.index)
+                                _note_use(uses, part, block.index)
                 for result in inst.results:
                     if result.bank == bank:
                         for part in result.parts:
                             part.block = block
         return uses
-
-    def _walk(self, value: Temp, work: list[int]) -> None:
-        blocks = self.function.blocks
-        home = value.block.index
-        while work:
-            index = work.pop()
-            if index < 0:
-                index = ~index
-                if self._last_out[index] == value.id:
-                    continue
-                self._last_out[index] = value.id
-                self.live_out[index].append(value)
-            if index != home and self._last_in[index] != value.id:
-                if index == 0:
-                    raise InputError(
-                        "this value is used on a path that does not define it", value.inst.line
-                    )
-                self._last_in[index] = value.id
-                self.live_in[index].append(value)
-                for pred in blocks[index].preds:
-                    work.append(~pred.index)
 
     def phi_results(self, block: Block) -> list[Temp]:
         return [phi.results[0] for phi in block.phis if phi.results[0].bank == self.bank]
@@ -128,6 +120,40 @@ class Liveness:
             if profile is not None:
                 profile.append(needed)
         return peak
+
+
+def _note_use(uses: dict[Temp, list[int]], value: Temp, place: int) -> None:
+    places = uses.get(value)
+    if places is None:
+        uses[value] = [place]
+    elif places[-1] != place:
+        places.append(place)
+
+
+def _walk(value: Temp, uses: list[int], ends: list[_Ends]) -> None:
+    number = value.id
+    home = ends[value.block.index]
+    home.last_in = number  # the walk stops there
+    entered: list[_Ends] = []
+    for place in uses:
+        block = ends[~place if place < 0 else place]
+        if place < 0 and block.last_out != number:
+            block.last_out = number
+            block.live_out.append(value)
+        if block.last_in != number:
+            block.last_in = number
+            entered.append(block)
+    for block in entered:
+        block.live_in.append(value)
+        for pred in block.preds:
+            if pred.last_out != number:
+                pred.last_out = number
+                pred.live_out.append(value)
+            if pred.last_in != number:
+                pred.last_in = number
+                entered.append(pred)
+    if home is not ends[0] and ends[0].last_in == number:
+        raise InputError("this value is used on a path that does not define it", value.inst.line)
 
 
 def clobbers_early(inst: Inst) -> bool:
