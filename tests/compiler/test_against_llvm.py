@@ -10,11 +10,12 @@ from wavesmith.isa.target import find_target
 
 
 @pytest.mark.needs("llvm-mc-22", "ld.lld-22", "llvm-objdump-22")
-@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("target", [*TARGETS, "gfx90a", "gfx1201"])
 def test_llvm_agrees_with_our_bytes_and_metadata(target):
     wave_size = find_target(target).wave_size
     texts = [source(), kernel("", params=', i32 %true, i32 %null, i32 %"1.5", i32 %"a: #b"')]
-    texts += [make_case(generate(seed, wave_size, set(FEATURES), 40)).text for seed in range(10)]
+    seeds = range(10 if target in TARGETS else 3)
+    texts += [make_case(generate(seed, wave_size, set(FEATURES), 40)).text for seed in seeds]
     for text in texts:
         code = build(text, target)
         assert objdump_faults(code) + reassembly_faults(code, code.assembly) == []

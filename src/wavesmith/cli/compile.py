@@ -11,6 +11,7 @@ from wavesmith.codeobject.reader import CodeObject
 from wavesmith.errors import Error, InputError, Unsupported
 from wavesmith.files import write_bytes
 from wavesmith.frontends.sources import read_source
+from wavesmith.isa.target import SETTINGS, settings_of_features
 from wavesmith.pipeline.driver import compile_texts
 from wavesmith.pipeline.options import Options, checked_cap
 
@@ -39,6 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--model", default="", metavar="FILE", help="a scheduling model, in TOML")
     add("-filetype", "--filetype", choices=("asm", "obj"), help="as for llc")
     add("-mtriple", "--mtriple", default="amdgcn", metavar="TRIPLE", help="as for llc")
+    add("-mattr", "--mattr", default="", metavar="FEATURES", help="as for llc: +wavefrontsize64")
     add("-O", choices=("0", "1", "2", "3"), help="as for llc; there is only one level")
     add("-D", dest="macros", action="append", default=[], metavar="NAME[=VALUE]", help="for clang")
     add("--clang-option", action="append", default=[], metavar="ARG", help="passed on as it is")
@@ -51,6 +53,8 @@ def execute(args: argparse.Namespace) -> int:
     if args.jobs < 0:
         raise InputError("-j takes a number from 0 up")
     checked_cap(args.max_vgprs)
+    if args.mattr:
+        args.target = _with_features(args.target, args.mattr)
     if args.rules:  # refuse them once, not for each file
         from wavesmith.rules.custom import load_matchers
 
@@ -72,6 +76,15 @@ def execute(args: argparse.Namespace) -> int:
     for message in filter(None, failures):
         _show(f"wavesmith: error: {message}")
     return 2 if any(failures) else 0
+
+
+def _with_features(target: str, features: str) -> str:
+    if not target:
+        raise InputError("-mattr needs -mcpu too")
+    for word in features.split(","):
+        if not settings_of_features(word):
+            raise Unsupported(f"-mattr={word} is not supported; only {', '.join(SETTINGS)} are")
+    return ":".join([target, *map("".join, settings_of_features(features).items())])
 
 
 def _plan(args: argparse.Namespace) -> list[Job]:

@@ -27,7 +27,8 @@ class KernelInfo:
         self.entry_address = symbol.address + int.from_bytes(distance, "little", signed=True)
 
         self.wave_size = descriptor.wave_size(self.descriptor)
-        self.target = find_target(target.id, self.wave_size)
+        mode = "" if self.descriptor.get("workgroup_processor_mode", 1) else ":cumode+"
+        self.target = find_target(target.id + mode, self.wave_size)
         self.lds_bytes = self.descriptor["group_segment_fixed_size"]
         self.scratch_bytes = self.descriptor["private_segment_fixed_size"]  # per lane
         self.kernarg_bytes = self._number(".kernarg_segment_size", self.descriptor["kernarg_size"])

@@ -65,6 +65,8 @@ def _shortest(inst: Inst, target: Target) -> Inst:
         addend = inst.srcs[2]
         if isinstance(addend, Use) and addend.reg == inst.defs[0].reg:
             inst.op = opcodes(target)["v_fmac_f32_e64"]
+    elif "op_sel" in inst.mods and not target.has("true16_syntax"):
+        return inst  # the short form would be written v1.h, which llvm-mc does not take there
     return shrink(inst, target) or inst
 
 

@@ -146,7 +146,7 @@ def _compile_kernels(
 def _merge(program: Program, other: Program) -> None:
     if other is program:
         return
-    if (other.target.id, other.version) != (program.target.id, program.version):
+    if (other.target.full_id, other.version) != (program.target.full_id, program.version):
         raise InputError("its target or code object version is not that of the first file")
     known = set(_symbols(program))
     for name in _symbols(other):

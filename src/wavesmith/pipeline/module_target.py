@@ -9,6 +9,7 @@ from wavesmith.isa.target import Target, find_target, settings_of_features, with
 from wavesmith.lower.attributes import node_numbers
 from wavesmith.reader.syntax import Definition, Module
 
+_ID_SETTINGS: Final = ("sramecc", "xnack")
 _DEFAULT_VERSION: Final = 6
 
 
@@ -24,6 +25,13 @@ def choose_target(module: Module, kernels: list[Definition], asked: str) -> Targ
     name = asked or "".join(named) or _processor_of(machine)
     if not name:
         raise InputError("the input names no target; give one, such as --target gfx942")
+    for kernel in kernels:  # one that names no xnack or sramecc runs under any
+        signs = settings_of_features(kernel.attributes.get("target-features", ""))
+        shared = {key: sign for key, sign in signs.items() if key in _ID_SETTINGS}
+        for key, sign in shared.items():
+            if key not in asked.lower() and key in name and key + sign not in name:
+                raise InputError(f"the kernels disagree on {key}", kernel.line)
+        name = with_settings(name, shared)
     targets = [_target_of(kernel, name) for kernel in kernels]
     for kernel, target in zip(kernels, targets, strict=True):
         if target.full_id != targets[0].full_id:

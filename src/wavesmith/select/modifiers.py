@@ -10,6 +10,7 @@ from wavesmith.ir.evaluate import ones
 from wavesmith.ir.op import Op
 from wavesmith.ir.operands import Imm, Source
 from wavesmith.isa.forms import commuted, sibling
+from wavesmith.isa.layout import machine
 from wavesmith.select.selector import Selector
 
 _HIGH_WORD: Final = 5  # an SDWA selector; 0 to 3 are bytes and 4 is the low word
@@ -119,10 +120,15 @@ def _has_literal(inst: Inst) -> bool:
 
 
 def _take_high_half(b: Selector, inst: Inst, index: int, dword: Source) -> None:
-    if "op_sel" in inst.op.modifiers:
+    if "op_sel" in inst.op.modifiers and _can_spell_halves(b, inst.op):
         _replace(inst, index, dword, "op_sel", 1 << index)
     elif to_sdwa(b, inst):
         _replace(inst, index, dword, f"src{index}_sel", _HIGH_WORD)
+
+
+def _can_spell_halves(b: Selector, op: Op) -> bool:
+    """Where llvm-mc takes no v1.h, our assembly can only use the op_sel that is written out."""
+    return b.has("true16_syntax") or "op_sel" in machine(op).facts
 
 
 def to_sdwa(b: Selector, inst: Inst) -> bool:
