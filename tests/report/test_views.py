@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support.ir import kernel
+from support.pages import run_examples
 
 import wavesmith
 from wavesmith.cli.main import main
@@ -122,7 +123,11 @@ def test_spills_come_with_their_reason():
     [view] = wavesmith.explain(pressured(), "gfx1100", max_vgprs=32).views
     [traffic] = view.traffic
     assert all(view.texts[at].startswith("scratch_") for at in traffic.places)
-    assert "32" in view.launch.spill_reasons[0]
+    assert "may have 32 registers" in view.launch.spill_reasons[0]
+    lines = pressured().split("\n")
+    spilled = [each for each in view.launch.spilled if each.place == "scratch"]
+    assert sum(each.values for each in spilled) >= 60 - 32
+    assert all("load" in lines[each.line - 1] and each.line < each.forced_line for each in spilled)
 
 
 def test_divergence_leads_back_to_its_start():
@@ -148,6 +153,33 @@ def test_runs_find_their_own_code():
         wavesmith.explain(roomy, run=runs[0])
 
 
+def test_the_manuals_example(tmp_path):
+    assert run_examples("explain.md", tmp_path)["report"].views[0].loops
+
+
+def test_assembly_with_virtual_registers():
+    text = """k:
+        .vreg %x
+        v_mov_b32 %x, 7
+        ds_write_b32 v0, %x
+        s_endpgm
+        .rodata
+        .amdhsa_kernel k
+        .end_amdhsa_kernel"""
+    [view] = wavesmith.explain(text, "gfx942").views
+    assert view.passes[-1].name == "hazards" and view.lines == [3, 4, 5]
+
+
+@pytest.mark.needs("clang-22")
+def test_opencl_comes_with_its_source(tmp_path):
+    (tmp_path / "k.cl").write_text("kernel void k(global int *p) {\n  *p *= FACTOR;\n}\n")
+    report = wavesmith.explain(tmp_path / "k.cl", "gfx942", defines={"FACTOR": 77})
+    [view] = report.views
+    [at] = [at for at, text in enumerate(view.texts) if "mul" in text]
+    file, line = report.places[view.places[at]][0]
+    assert report.sources[file].lines[line - 1] == "  *p *= FACTOR;"
+
+
 def test_only_files_named_like_source_are_read(tmp_path):
     (tmp_path / "k.cl").write_text("source")
     (tmp_path / "notes").write_text("private")
@@ -161,8 +193,9 @@ def test_only_files_named_like_source_are_read(tmp_path):
 def test_the_command(tmp_path, capsys, monkeypatch):
     monkeypatch.chdir(tmp_path)
     Path("k.ll").write_bytes(b"\xef\xbb\xbf" + pressured(4).replace("\n", "\r\n").encode())
-    timing = timed(wavesmith.compile(Path("k.ll"), "gfx942")).timing
-    Path("run.json").write_text(json.dumps({"timing": timing.as_dict()}))
+    launch = "--grid 64 zeros:i32:64 null --timing --format json".split()
+    assert main(["run", "k.ll", "--target", "gfx942", *launch]) == 0
+    Path("run.json").write_text(capsys.readouterr().out)
     assert main("explain k.ll --target gfx942 --run run.json".split()) == 0
     assert capsys.readouterr().out.startswith("k: Waves spend")
     assert Path("k.html").read_text().startswith("<!doctype html>")

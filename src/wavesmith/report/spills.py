@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from wavesmith.codeobject.kernel import KernelInfo
+from wavesmith.ir import pressure
 from wavesmith.ir.kernel import KernelFunction
 from wavesmith.report.code import Code
 
@@ -22,6 +23,33 @@ class Traffic:
     what: str
     places: list[int]  # those in the deepest loops first
     in_loops: int
+
+
+@dataclass
+class Spilled:
+    """Values from one line of the input that another line forced out of their registers."""
+
+    file: str
+    place: str
+    line: int
+    forced_line: int
+    values: int = 0
+    reloads: int = 0
+    depth: int = 0  # of the deepest loop with a reload
+
+
+def spilled_values(compiled: KernelFunction | None) -> list[Spilled]:
+    """Our allocator's record, the dearest first."""
+    groups: dict[tuple[str, str, int, int], Spilled] = {}
+    for spill in compiled.spills if compiled else []:
+        key = (spill.file, spill.place, spill.line, spill.forced_line)
+        group = groups.setdefault(key, Spilled(*key))
+        group.values += 1
+        group.reloads += len(spill.reloads)
+        group.depth = max(group.depth, spill.loop_depth)
+    return sorted(
+        groups.values(), key=lambda g: (g.place != pressure.SCRATCH, -g.depth, -g.reloads)
+    )
 
 
 def find_traffic(code: Code) -> list[Traffic]:
@@ -46,7 +74,10 @@ def find_traffic(code: Code) -> list[Traffic]:
 def spill_reasons(kernel: KernelInfo, compiled: KernelFunction | None) -> list[str]:
     """Our allocator's own account, or what the limits suggest of another compiler's."""
     if compiled is not None:
-        return [remark.removeprefix("remark: ") for remark in compiled.remarks]
+        start = f"remark: @{kernel.name} spills"
+        return [
+            "It spills" + each[len(start) :] for each in compiled.remarks if each.startswith(start)
+        ]
     target, reasons = kernel.target, []
     if kernel.vgpr_spills:
         most = target.max_vgprs(target.min_waves(max(kernel.max_group_size, 1)))

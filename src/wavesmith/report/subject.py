@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from wavesmith import api
+from wavesmith.assembler.driver import NeedsAllocation
 from wavesmith.checker.inputs import Reader, Source, working_on
 from wavesmith.checker.unit import Unit
 from wavesmith.codeobject.bundle import find_code_objects, is_binary
@@ -16,7 +17,8 @@ from wavesmith.files import read_bytes
 from wavesmith.frontends.sources import source_text
 from wavesmith.ir.kernel import KernelFunction
 from wavesmith.pipeline.driver import is_ir
-from wavesmith.pipeline.options import Options
+from wavesmith.pipeline.options import Options, checked_cap
+from wavesmith.pipeline.virtual import assemble_virtual
 from wavesmith.report.passes import PassRecorder, Snapshot
 
 IR = "LLVM IR"
@@ -49,7 +51,12 @@ def read_subject(source: Source, options: dict[str, Any], with_passes: bool) -> 
             return Subject(CODE_OBJECT, reader.code_object(_only_object(contents, reader), file))
         if is_ir(contents, file):
             return _compile(contents, file, options, with_passes)
-        unit = reader.assembly(contents, file)
+        try:
+            unit = reader.assembly(contents, file)
+        except NeedsAllocation:
+            given.max_vgprs = checked_cap(options.get("max_vgprs"))
+            given.model_path = os.fspath(options.get("model") or "")
+            return _allocate(contents, file, given, with_passes)
         return Subject(ASSEMBLY, unit, contents, _written_lines(unit))
 
 
@@ -86,6 +93,15 @@ def _compile(text: str, file: str, options: dict[str, Any], with_passes: bool) -
         for block in kernel.blocks:
             subject.lines.update({start + inst.offset_bytes: inst.line for inst in block.insts})
     return subject
+
+
+def _allocate(text: str, file: str, options: Options, with_passes: bool) -> Subject:
+    recorder = PassRecorder(with_passes)
+    options.watch = recorder.record
+    options.show = lambda remark: None  # the report has them
+    assembly = assemble_virtual(text, options, file)
+    unit = Unit(assembly.partial, file, assembly, text)
+    return Subject(ASSEMBLY, unit, text, _written_lines(unit), recorder.kernels, recorder.snapshots)
 
 
 def _written_lines(unit: Unit) -> dict[int, int]:

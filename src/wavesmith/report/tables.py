@@ -21,6 +21,7 @@ class Tables:
         self.view = view = report.views[number]
         self.input = report.inputs[view.subject]
         self.file_name = Path(self.input.file).name
+        self._places = dict(zip(view.lines, view.places, strict=True))
         self.points = report.summaries[number]
         self.comparison = next((each for each in report.comparisons if each.this == number), None)
 
@@ -29,6 +30,10 @@ class Tables:
         place, line = self.report.places[self.view.places[at]], self.view.lines[at]
         written = f"{'IR line' if self.input.kind == IR else 'line'} {line}" if line else ""
         return place_name(place, self.report.sources) or written
+
+    def source_of(self, line: int) -> str:
+        """Of a line of the input."""
+        return place_name(self.report.places[self._places.get(line, 0)], self.report.sources)
 
     def waits(self) -> list[Wait]:
         view = self.view

@@ -15,7 +15,7 @@ from wavesmith.report.loops import LoopCost, cost_loops
 from wavesmith.report.passes import Snapshot
 from wavesmith.report.pressure import Pressure, measure_pressure
 from wavesmith.report.sources import Sources
-from wavesmith.report.spills import Traffic, find_traffic, spill_reasons
+from wavesmith.report.spills import Spilled, Traffic, find_traffic, spill_reasons, spilled_values
 from wavesmith.report.stalls import Run, Stalls, find_stalls, is_run_of
 from wavesmith.report.subject import Subject
 from wavesmith.report.waits import Wait, join_waits
@@ -40,6 +40,7 @@ class Launch:
     limits: list[str]
     steps: list[Step]
     spill_reasons: list[str]
+    spilled: list[Spilled]
 
 
 @dataclass
@@ -126,7 +127,7 @@ class Viewer:
         )
 
     def _launch(self, kernel: KernelInfo, code: Code) -> Launch:
-        target = kernel.target
+        target, compiled = kernel.target, self.subject.compiled.get(kernel.name)
         occupancy = Occupancy(kernel, 0, self.dynamic_lds)
         most = {target.max_vgprs(waves) for waves in range(1, target.max_waves + 1)}
         return Launch(
@@ -136,5 +137,6 @@ class Viewer:
             occupancy.allowed,
             occupancy.limits,
             [Step(registers, target.waves_by_vgprs(registers)) for registers in sorted(most)],
-            spill_reasons(kernel, self.subject.compiled.get(kernel.name)),
+            spill_reasons(kernel, compiled),
+            spilled_values(compiled),
         )
