@@ -178,9 +178,9 @@ class LogReader:
 
 def _read_spec(fields: object) -> TensorSpec:
     match fields:
-        case {"name": str(name), "type": str(type), "shape": list(shape)} if type in _TYPES:
+        case {"name": str(name), "type": str(type), "shape": list(shape), **rest} if type in _TYPES:
             if len(shape) <= 8 and all(isinstance(size, int) and size > 0 for size in shape):
-                spec = TensorSpec(name, type, tuple(map(int, shape)), fields.get("port", 0))
+                spec = TensorSpec(name, type, tuple(map(int, shape)), rest.get("port", 0))
                 if spec.size_bytes <= _LARGEST_TENSOR_BYTES:
                     return spec
     raise InputError(f"{json.dumps(fields)[:80]} is not a tensor that can be read")

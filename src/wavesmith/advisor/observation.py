@@ -20,7 +20,7 @@ from wavesmith.advisor.log import TensorSpec
 from wavesmith.advisor.vocabulary import opcode_number
 from wavesmith.ir.core import SCALAR, Temp
 from wavesmith.isa.target import Target
-from wavesmith.regalloc.eviction_features import MOST_INSTRUCTIONS, segments_of, tuple_width
+from wavesmith.regalloc.eviction_features import MOST_INSTRUCTIONS, segments_of
 from wavesmith.regalloc.eviction_gaps import Gap
 from wavesmith.regalloc.eviction_lives import Life
 from wavesmith.regalloc.eviction_plan import Plan
@@ -143,7 +143,7 @@ class Observation(Mapping[str, NDArray[Any]]):
         return {
             "is_local": len(spanned) == len(column.segments) == 1,
             "register_file": life.value.bank,
-            "width": tuple_width(life),
+            "width": life.width if column.gap is None else len(column.gap.members()),
             "loop_depth": life.block.depth() if column.gap is None else column.gap.depth,
             "nr_rematerializable": costs_nothing(life.value),
             "nr_defs_and_uses": 1 + len(life.reads),

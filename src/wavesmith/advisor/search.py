@@ -45,15 +45,16 @@ def search(problem: Problem, policy: Policy, trials: int, seed: int) -> Plan:
 
 def _estimate(plan: Plan) -> int:
     stores: dict[object, int] = {}
-    for gap in plan.taken:
+    gaps = [gap for unit in plan.taken for gap in unit.members()]
+    for gap in gaps:
         stores[gap.life] = max(stores.get(gap.life, 0), gap.store)
-    return sum(gap.reload for gap in plan.taken) + sum(stores.values())
+    return sum([gap.reload for gap in gaps]) + sum(stores.values())
 
 
 def _change(
     problem: Problem, plan: Plan, sizes: list[int], random: Random
 ) -> tuple[list[Gap], int]:
-    """Some gaps, and a nudge. A gap seldom matters alone: a tuple's dwords are all alike."""
+    """Some gaps, and a nudge. One seldom matters alone, since unrolled code has many alike."""
     gap = problem.gaps[bisect_right(sizes, random.randrange(sizes[-1]))]
     is_taken = plan.is_taken[gap.number]
     amount = random.choice(_NUDGES) * (-1 if is_taken else 1)

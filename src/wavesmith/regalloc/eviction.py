@@ -41,7 +41,8 @@ class Evictor:
     def __init__(self, plan: Plan) -> None:
         self.lives = plan.problem.lives
         self.limit = self.lives.limit
-        self._spans = sorted([span for gap in plan.taken for span in gap.spans], key=_begin)
+        gaps = [gap for unit in plan.taken for gap in unit.members()]
+        self._spans = sorted([span for gap in gaps for span in gap.spans], key=_begin)
         self._spans_of: dict[Temp, list[Span]] = {}
         self._forks: dict[int, list[Temp]] = {}  # the values to reload at each branch
         for span in self._spans:

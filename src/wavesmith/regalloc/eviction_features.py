@@ -11,7 +11,7 @@ from typing import Final
 from wavesmith.ir.core import Inst
 from wavesmith.ir.op import DS, MFMA, SALU, SMEM, STORES, VALU, VMEM, WMMA
 from wavesmith.regalloc.eviction_gaps import Gap
-from wavesmith.regalloc.eviction_lives import Life, Lives
+from wavesmith.regalloc.eviction_lives import Lives
 
 ONE: Final = 256
 MOST_INSTRUCTIONS: Final = 300
@@ -99,7 +99,7 @@ class GapFeatures:
             ONE * gap.store // gap.reload,
             ONE * min(gap.depth, 4) // 2,
             ONE * min(life.block.depth(), 4) // 2,
-            log2(tuple_width(life)) // 4,
+            log2(1 + len(gap.neighbours)) // 4,
             log2(len(head.life.reads)) // 4,
             log2(life.gaps) // 4,
         ]
@@ -142,11 +142,6 @@ class GapFeatures:
         features[kinds + kind_of(gap.life.value.inst)] = ONE
         features[2 * kinds + self._kinds[segments[0][1]]] = ONE
         return features
-
-
-def tuple_width(life: Life) -> int:
-    """The dwords that are made together with this one."""
-    return max(1, sum([len(result.parts) for result in life.value.inst.results]))
 
 
 def segments_of(gap: Gap, last_position: int) -> list[tuple[int, int]]:

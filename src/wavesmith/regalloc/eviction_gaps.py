@@ -4,6 +4,9 @@ A gap runs from one reference to the next. More places count as references, beca
 can save several later: the start and end of a loop that refers to the value, and a branch that has
 reads on both sides. In a loop, the gap after the last reference and the gap before the first are
 one, joined over the back edge. Only gaps that hold a point are kept.
+
+Neighbours in a tuple leave together, since part of one leaves a hole that the next cannot use. One
+of their gaps stands for the unit, and lists the others.
 """
 
 from __future__ import annotations
@@ -20,6 +23,7 @@ TRANSFER: Final = 10  # the cost of one load or store outside loops
 REMAKE: Final = 1  # and of setting a constant again
 _DEEPEST_FORK: Final = 8  # branches to look back over
 _NO_FEATURES: Final[list[int]] = []
+_NO_GAPS: Final[list[Gap]] = []
 
 
 class Span:
@@ -41,8 +45,12 @@ class Gap:
         self.depth = depth  # of its reload, in loops
         self.reload = 0  # costs, here and in the next
         self.store = 0
+        self.neighbours = _NO_GAPS
         self.features = _NO_FEATURES  # once a network has asked for them
         self.nudge = 0  # what a search adds to its score
+
+    def members(self) -> list[Gap]:
+        return [self, *self.neighbours]
 
     def size(self) -> int:
         points = 0
@@ -75,6 +83,7 @@ class _Cutter:
         self.gaps: list[Gap] = []
         self.detours = _find_detours(lives.liveness.function.blocks)
         self.heads: dict[Loop, Span] = {}  # of the value in hand, in loops that it comes into
+        self.units: dict[int, Gap] = {}  # by unit, and either end of the cover
         self.phi_heads: dict[Temp, Span] = {}
         self.phi_tails: dict[Temp, Span] = {}
 
@@ -158,7 +167,25 @@ class _Cutter:
             gap.store = TRANSFER * min(runs, frequency(gap.life.block))
         gap.life.gaps += 1
         gap.life.covered += gap.size()
-        self.gaps.append(gap)
+        if not self._join_unit(gap):
+            self.gaps.append(gap)
+
+    def _join_unit(self, gap: Gap) -> bool:
+        """Whether a neighbour's gap covers nearly the same points, and now stands for this too."""
+        unit = gap.spans[0].life.unit
+        if not unit:
+            return False
+        middle = (2 * unit + 1) * (len(self.lives.points) + 1)
+        keys = [middle - 1 - gap.cover[0], middle + gap.cover[-1]]
+        for key in keys:
+            other = self.units.get(key)
+            if other is not None and other.reload == gap.reload:
+                if 4 * abs(other.size() - gap.size()) <= gap.size():
+                    other.neighbours = [*other.neighbours, gap]
+                    return True
+        for key in keys:
+            self.units[key] = gap
+        return False
 
     def _cover(self, span: Span, cover: list[int]) -> None:
         """A span's points, but for those on paths where its value is dead."""

@@ -12,8 +12,11 @@ from typing import Final
 
 from wavesmith.ir.core import Block, Inst, Loop, Temp
 from wavesmith.ir.liveness import Liveness
+from wavesmith.ir.op import MFMA, WMMA
 
 NEVER: Final = 1 << 40
+_UNIT: Final = 4  # dwords, in the widest load or store
+_WMMA_UNIT: Final = 8  # all its operands are this wide, so a smaller hole is of no use
 _NO_PHIS: Final[dict[int, Temp]] = {}
 
 
@@ -25,6 +28,8 @@ class Life:
         self.reads: list[int] = []  # a phi reads at the last position of the predecessor
         self.feeds = _NO_PHIS  # by index in `reads`: the phi that it becomes over a back edge
         self.passes: list[int] = []  # ranges of the points in the blocks that it outlives
+        self.width = 1  # of the widest tuple in which it is wanted
+        self.unit = 0  # shared with its neighbours there, which should leave when it does
         self.gaps = 0  # how many it has; see `eviction_gaps`
         self.covered = 0  # the points in them
         self.paid = 0  # what the plan has spent on storing it
@@ -46,6 +51,7 @@ class Lives:
         self.excess: list[int] = []  # the registers lacking at each point
         self.before: list[int] = [0]  # by position, the points before it
         self.of: dict[Temp, Life] = {}
+        self._units = 0
         for block in liveness.function.blocks:
             self._find_points(block)
             self._find_references(block)
@@ -90,14 +96,26 @@ class Lives:
                 if isinstance(src, Temp) and src.bank == bank:
                     for part in src.parts:
                         self.of[part].reads.append(position)
+                    if len(src.parts) > 1:
+                        self._join(inst, src.parts)
             for result in inst.results:
                 if result.bank == bank:
                     for part in result.parts:
                         self.of[part] = Life(part, block, position)
+                    if len(result.parts) == 2 or inst.op.flags & (MFMA | WMMA):
+                        self._join(inst, result.parts)
             position += 1
         for succ in block.succs:
             if succ.phis:
                 self._find_phi_reads(block, succ, position - 1)
+
+    def _join(self, inst: Inst, parts: list[Temp]) -> None:
+        size = _WMMA_UNIT if inst.op.flags & WMMA else _UNIT
+        for index, part in enumerate(parts):
+            self._units += index % size == 0
+            life = self.of[part]
+            if life.width < len(parts):
+                life.width, life.unit = len(parts), self._units
 
     def _find_phi_reads(self, block: Block, succ: Block, position: int) -> None:
         place = succ.preds.index(block)

@@ -71,8 +71,8 @@ class Plan:
         self._ahead: list[int] = []  # running sums of the lack, as the sweep found it
         self._behind: list[int] = []  # and as it will leave it
         self._total = sum(problem.lives.excess)
-        for gap in problem.gaps:
-            gap.life.paid = 0
+        for life in problem.lives.of.values():
+            life.paid = 0
         top = max(problem.lives.excess, default=0)
         for step in range(_SWEEPS - 1, -1, -1):
             level = top * step * step // (_SWEEPS * _SWEEPS)
@@ -172,12 +172,17 @@ class Plan:
                 return
             self.is_taken[gap.number] = True
             self.taken.append(gap)
-            self.lack -= 1
-            for index in range(0, len(gap.cover), 2):
-                self._freed[gap.cover[index]] += 1
-                self._freed[gap.cover[index + 1]] -= 1
-            for span in gap.spans:
-                span.life.paid = max(span.life.paid, gap.store)
+            for member in gap.members():
+                self._take(member)
+
+    def _take(self, gap: Gap) -> None:
+        for index in range(0, len(gap.cover), 2):
+            first, end = gap.cover[index], gap.cover[index + 1]
+            self._freed[first] += 1
+            self._freed[end] -= 1
+            self.lack -= first <= self.point < end
+        for span in gap.spans:
+            span.life.paid = max(span.life.paid, gap.store)
 
     def _choose(self) -> Gap | None:
         advise = self.policy.advise
@@ -198,9 +203,10 @@ class Plan:
         lacks = self._remaining()
         is_tight = bytearray([lack >= 0 for lack in lacks])
         for gap in sorted(self.taken, key=_dearness):
-            cover = gap.cover
-            ranges = [(cover[index], cover[index + 1]) for index in range(0, len(cover), 2)]
-            if all(is_tight.find(1, first, end) < 0 for first, end in ranges):
+            if is_tight.find(1, gap.cover[0], gap.cover[1]) >= 0:  # most end here, at little cost
+                continue
+            ranges = [each for member in gap.members() for each in _ranges(member)]
+            if max([max(lacks[first:end]) for first, end in ranges]) < -len(gap.neighbours):
                 self.is_taken[gap.number] = False
                 for first, end in ranges:
                     for point in range(first, end):
@@ -208,6 +214,10 @@ class Plan:
                         if lacks[point] == 0:
                             is_tight[point] = 1
         self.taken = [gap for gap in self.taken if self.is_taken[gap.number]]
+
+
+def _ranges(gap: Gap) -> list[tuple[int, int]]:
+    return [(gap.cover[index], gap.cover[index + 1]) for index in range(0, len(gap.cover), 2)]
 
 
 def _dearness(gap: Gap) -> int:
