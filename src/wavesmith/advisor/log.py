@@ -178,9 +178,10 @@ class LogReader:
 
 def _read_spec(fields: object) -> TensorSpec:
     match fields:
-        case {"name": str(name), "type": str(type), "shape": list(shape), **rest} if type in _TYPES:
-            if len(shape) <= 8 and all(isinstance(size, int) and size > 0 for size in shape):
-                spec = TensorSpec(name, type, tuple(map(int, shape)), rest.get("port", 0))
+        case {"name": str(name), "type": str(type), "shape": list(shape), "port": int(port)}:
+            is_shape = len(shape) <= 8 and all(isinstance(n, int) and n > 0 for n in shape)
+            if is_shape and type in _TYPES:
+                spec = TensorSpec(name, type, tuple(map(int, shape)), port)
                 if spec.size_bytes <= _LARGEST_TENSOR_BYTES:
                     return spec
     raise InputError(f"{json.dumps(fields)[:80]} is not a tensor that can be read")

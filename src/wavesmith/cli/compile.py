@@ -38,6 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--rules", action="append", default=[], metavar="FILE", help="more rewrite rules")
     add("--rule-stats", action="store_true", help="count how often each rule fires")
     add("--model", default="", metavar="FILE", help="a scheduling model, in TOML")
+    add("--eviction", default="", metavar="POLICY", help="heuristic, learned or a policy file")
     add("-filetype", "--filetype", choices=("asm", "obj"), help="as for llc")
     add("-mtriple", "--mtriple", default="amdgcn", metavar="TRIPLE", help="as for llc")
     add("-mattr", "--mattr", default="", metavar="FEATURES", help="as for llc: +wavefrontsize64")
@@ -63,6 +64,10 @@ def execute(args: argparse.Namespace) -> int:
         from wavesmith.model.reader import read_description
 
         read_description(args.model)
+    if args.eviction:  # likewise
+        from wavesmith.advisor.policies import load_eviction
+
+        load_eviction(args.eviction)
     jobs = _plan(args)
     processes = args.jobs or os.cpu_count() or 1
     args.jobs = -(-processes // len(jobs))  # for each output
@@ -99,7 +104,8 @@ def _plan(args: argparse.Namespace) -> list[Job]:
         jobs = [(args.files, output, args)]
     else:
         jobs = [([file], _output_for(file, output, args.filetype), args) for file in args.files]
-    taken = {os.path.realpath(file) for file in [*args.files, *args.rules, args.model]}
+    inputs = [*args.files, *args.rules, args.model, args.eviction]
+    taken = {os.path.realpath(file) for file in inputs}
     for _, path, _ in jobs:
         if path != "-" and os.path.realpath(path) in taken:
             raise InputError("this output would overwrite an input or another output", 0, path)
@@ -138,6 +144,10 @@ def _compile(job: Job) -> str:
         options.jobs = args.jobs
     fired: dict[str, int] = {}
     try:
+        if args.eviction:
+            from wavesmith.advisor.policies import load_eviction
+
+            options.eviction = load_eviction(args.eviction)
         if args.rules or args.rule_stats:
             from wavesmith.rules.custom import format_counts, load_matchers
 
