@@ -33,9 +33,12 @@ class Order:
         self.was_limited = False
 
 
-def place(graph: Graph, ranked: list[Node], limit: int) -> Order:
-    """`ranked` is the graph's nodes in the order that they would best keep."""
-    return _Placer(graph, ranked, limit).run()
+def place(graph: Graph, ranked: list[Node], limit: int, slack: int = 0) -> Order:
+    """`ranked` is the graph's nodes in the order that they would best keep.
+
+    Loads may keep `slack` registers in flight even where the limit cannot be met.
+    """
+    return _Placer(graph, ranked, limit, slack).run()
 
 
 class _Unit:
@@ -48,9 +51,11 @@ class _Unit:
 
 
 class _Placer:
-    def __init__(self, graph: Graph, ranked: list[Node], limit: int) -> None:
+    def __init__(self, graph: Graph, ranked: list[Node], limit: int, slack: int) -> None:
         self.ranked = ranked
         self.limit = limit
+        self.slack = slack
+        self.in_flight = 0  # registers of the released loads
         self.order = Order()
         self.time = 0
         self.pressure = self.order.peak = graph.live_out
@@ -87,6 +92,8 @@ class _Placer:
     def _release(self, node: Node) -> None:
         for value in node.results:
             node.gain += value.is_live
+        if node.figures.is_load:
+            self.in_flight += len(node.results)
         is_urgent = len(node.scalar_results) > 0 and self.scalars > SCALAR_ROOM
         if node.ready_time - node.issue <= self.time or is_urgent:
             self._make_ready(node)
@@ -127,13 +134,20 @@ class _Placer:
             return node
         self.order.was_limited = True
         while self.freeing:
-            other = self._pop_soonest(self.freeing)
+            other = self.ranked[_INDEX_MASK - (self.freeing[0] & _INDEX_MASK)]
+            if not other.done and self._may_fly_on(other):
+                break
+            heappop(self.freeing)
             if not other.done:
                 return other
         for held in (self._top(self.ready), self._top(self.early)):
-            if held is not None and held.rank > node.rank:
+            if held is not None and held.rank > node.rank and not self._may_fly_on(held):
                 node = held
         return self._thriftiest(node) if node.figures.accumulates else node
+
+    def _may_fly_on(self, node: Node) -> bool:
+        is_early = node.ready_time - node.issue > self.time
+        return node.figures.is_load and is_early and 0 < self.in_flight <= self.slack
 
     def _partner(self) -> Node | None:
         partner = None if self.last is None else self.last.partner
@@ -161,7 +175,7 @@ class _Placer:
             now = soonest
 
     def _thriftiest(self, node: Node) -> Node:
-        """Among multiply-adds, one that shares a live operand: so tiles are used up whole."""
+        """Among sums, one that shares a live operand: so tiles are used up whole."""
         for entry in self.ready[:_MAX_SCANNED] + self.early[:_MAX_SCANNED]:
             other = self.ranked[-entry]
             if not other.done and other.figures.accumulates:
@@ -178,6 +192,8 @@ class _Placer:
             unit = self._unit(node)
             unit.last_time = self.time = max(self.time, unit.last_time + node.figures.occupancy)
         self.pressure -= node.gain
+        if node.figures.is_load:
+            self.in_flight -= len(node.results)
         self.order.peak = max(self.order.peak, self.pressure)
         for value in node.sources:
             if not value.is_live:
