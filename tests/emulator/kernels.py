@@ -4,14 +4,17 @@ import numpy as np
 
 from wavesmith.assembler import assemble
 from wavesmith.emulator.launch import run
+from wavesmith.isa.target import find_target
 
 TARGETS = ("gfx942", "gfx1100")
 WAVE_SIZES = {"gfx942": 64, "gfx1100": 32}
-_DIRECTIVES = {
-    "gfx942": {"next_free_vgpr": 128, "accum_offset": 96},
-    "gfx1100": {"next_free_vgpr": 96, "wavefront_size32": 1},
-}
 _BUFFER = "{{.offset: {}, .size: 8, .value_kind: global_buffer, .address_space: global}}"
+
+
+def _registers(target):
+    if target.has("agprs"):
+        return {"next_free_vgpr": 128, "accum_offset": 96}
+    return {"next_free_vgpr": 96, "wavefront_size32": int(target.wave_size == 32)}
 
 
 def kernel(target, body, args=(), base=4, **directives):
@@ -24,14 +27,14 @@ def kernel(target, body, args=(), base=4, **directives):
         "user_sgpr_kernarg_segment_ptr": 1,
         "next_free_sgpr": 48,
         "float_denorm_mode_32": 3,
-        **_DIRECTIVES[target],
+        **_registers(find_target(target)),
         **directives,
     }
     listed = ", ".join([*(_BUFFER.format(8 * index) for index in range(2)), *args])
     block = "\n".join(f".amdhsa_{name} {value}" for name, value in directives.items())
     return assemble(
         f"""
-.amdgcn_target "amdgcn-amd-amdhsa--{target}"
+.amdgcn_target "amdgcn-amd-amdhsa--{find_target(target).id}"
 .text
 .globl k
 .p2align 8
@@ -71,10 +74,11 @@ def on_lanes(target, body, inputs=(), outputs=1, lanes=None, options=None, **dir
 
     The body needs no wait states.
     """
-    lanes = lanes or (len(inputs[0]) if len(inputs) else WAVE_SIZES[target])
+    wave_size = find_target(target).wave_size
+    lanes = lanes or (len(inputs[0]) if len(inputs) else wave_size)
     source = np.array([np.asarray(row).astype(np.uint32) for row in inputs], np.uint32)
     result = np.zeros((outputs, lanes), np.uint32)
-    restore = "s_mov_b64 exec, s[46:47]" if target == "gfx942" else "s_mov_b32 exec_lo, s46"
+    restore = "s_mov_b64 exec, s[46:47]" if wave_size == 64 else "s_mov_b32 exec_lo, s46"
     lines = ["s_mov_b64 s[46:47], exec"]
     for row in range(len(inputs)):
         lines.append(f"s_mov_b32 s3, {4 * lanes * row}\nv_lshl_add_u32 v2, v0, 2, s3")

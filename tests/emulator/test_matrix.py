@@ -146,3 +146,70 @@ def test_wmma(op):
 )
 def test_constant_accumulator(target, text, result):
     assert (on_lanes(target, "v_mov_b32 v50, 0\n" + text, np.zeros((8, 64))) == result).all()
+
+
+def new_ops(target, prefix):
+    """Those that gfx942 lacks, but for the ones with a format of their own choosing."""
+    known = {op.name for op in matrix_ops("gfx942", prefix)}
+    ops = [op for op in matrix_ops(target, prefix) if op.name not in known]
+    return [op for op in ops if "f8f6f4" not in op.name and "ld_scale" not in op.name]
+
+
+@pytest.mark.parametrize("op", new_ops("gfx950", "v_mfma"), ids=lambda op: op.base)
+def test_gfx950s_deeper_mfma(op):
+    (a, a_kind), (b, b_kind), (c, kind) = random_operands(op)
+    operands = registers(input_layout(a), a_kind), registers(input_layout(b), b_kind)
+    found = execute("gfx950", op, *operands, registers(output_layout(c, kind), kind))
+    assert np.array_equal(found, registers(output_layout(a @ b.swapaxes(2, 3) + c, kind), kind))
+
+
+def in_two_runs(factor):
+    """The first half of a lane's items comes from the first half of k (CDNA4 §7.5.1)."""
+    return np.concatenate([input_layout(half) for half in np.split(factor, 2, axis=-1)], axis=-1)
+
+
+@pytest.mark.parametrize(("size", "depth"), [(16, 128), (32, 64)])
+def test_scaled_mfma_of_8_bits_by_4(size, depth):
+    (op,) = matrix_ops("gfx950", f"v_mfma_scale_f32_{size}x{size}")
+    rng = np.random.default_rng(0)
+    a, b = rng.integers(-3, 4, (2, 2, 1, size, depth))
+    powers = rng.integers(-2, 3, (2, 1, size, depth // 32))
+    nibbles = np.take([0, 2, 4, 5], abs(b)) | (b < 0) << 3
+    scales = (input_layout(powers) + 127 << 16 | 127).ravel()  # A's in byte 2, and B's in byte 0
+    bytes_ = np.take([0, 0x38, 0x40, 0x44], abs(a)) | (a < 0) << 7
+    count = size * size // 64
+    inputs = [*registers(in_two_runs(bytes_), "i8"), *registers(input_layout(nibbles), "iu4")]
+    text = f"{op.mnemonic} {span(50, count)}, v[10:17], v[18:21], 0, v22, v22"
+    found = on_lanes("gfx950", text + " op_sel_hi:[1,0,0] blgp:4", [*inputs, scales], count)
+    product = 4 * (a * np.repeat(2.0**powers, 32, axis=-1)) @ b.swapaxes(2, 3)  # whole numbers
+    expected = registers(output_layout(product, "f32"), "f32").view(np.float32) / 4
+    assert np.array_equal(found.view(np.float32), expected)
+
+
+@pytest.mark.parametrize("kind", ["f32", "f16"])
+@pytest.mark.parametrize("wave_size", [32, 64])
+def test_rdna4s_wmma(kind, wave_size):
+    """Lane and item by the bits of k and of the row, as in RDNA4 §7.12.2."""
+    a, b, c = np.random.default_rng(0).integers(-3, 4, (3, 16, 16))
+
+    def laid(matrix, place):
+        lanes = np.zeros((1, wave_size, 256 // wave_size), int)
+        for row, column in np.ndindex(16, 16):
+            group, item = place(row)
+            lanes[0, 16 * group + column, item] = matrix[row, column]
+        return lanes
+
+    def factor(k):
+        return (k >> 2 & 1, k >> 3 << 2 | k & 3) if wave_size == 32 else divmod(k, 4)
+
+    def result(row):
+        return divmod(row, 8) if wave_size == 32 else (row >> 3 | row >> 1 & 2, row & 3)
+
+    inputs = [registers(laid(x, factor), "f16") for x in (a.T, b)]
+    inputs.append(registers(laid(c, result), kind))
+    width, count = len(inputs[0]), len(inputs[2])
+    spans = [span(50, count), span(10, width), span(10 + width, width), span(10 + 2 * width, count)]
+    text = f"v_wmma_{kind}_16x16x16_f16 {', '.join(spans)}"
+    target = "gfx1201" + ":wavefrontsize64+" * (wave_size == 64)
+    found = on_lanes(target, text, np.concatenate(inputs), count)
+    assert np.array_equal(found, registers(laid(a @ b + c, result), kind))
