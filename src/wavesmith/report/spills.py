@@ -81,11 +81,14 @@ def spill_reasons(kernel: KernelInfo, compiled: KernelFunction | None) -> list[s
     target, reasons = kernel.target, []
     if kernel.vgpr_spills:
         most = target.max_vgprs(target.min_waves(max(kernel.max_group_size, 1)))
-        if most == target.max_vgprs(1):
-            limit = f"{target.name} has {most}"
+        if kernel.total_vgprs + target.vgpr_granule <= most:
+            held = f"Its compiler held it to {kernel.total_vgprs} vector registers of {most}"
+            reasons.append(f'{held}, as "amdgpu-waves-per-eu" or a cap would')
+        elif most == target.max_vgprs(1):
+            reasons.append(f"No kernel on {target.name} can have more than {most} vector registers")
         else:
-            limit = f"a workgroup of {kernel.max_group_size} work-items leaves each wave {most}"
-        reasons.append(f"It takes {kernel.total_vgprs} vector registers, and {limit}")
+            group = f"A workgroup of {kernel.max_group_size} work-items"
+            reasons.append(f"{group} leaves each wave {most} vector registers")
     if kernel.sgpr_spills:
         reasons.append(f"It takes {kernel.sgprs} SGPRs, and can name {target.sgprs} at most")
     return reasons

@@ -18,6 +18,7 @@ _ORDER = (BAD, WARNING, NOTE, GOOD)
 _SOON = 8  # instructions between a load and its wait, which hide next to none of its latency
 _SATURATED_PERCENT = 75
 _MANY_MOVES = 0.2  # of a loop's instructions
+_LDS_ACCESSES = ("ds_read", "ds_write", "ds_load", "ds_store")
 _HOLDERS = {
     "vector": "results of arithmetic",
     "matrix": "matrix accumulators",
@@ -46,6 +47,7 @@ def summarize(view: View) -> list[Point]:
         _stalls(view, view.stalls) if view.stalls else None,
         _spills(view),
         _occupancy(view, launch) if launch else None,
+        _unknown_lds(view, launch) if launch else None,
         _early_waits(view),
         _main_loop(view),
         _moves(view),
@@ -129,6 +131,14 @@ def _occupancy(view: View, launch: Launch) -> Point:
     text = " ".join(_limit(view, launch, limit) for limit in launch.limits)
     at = view.pressure.peak if VECTOR_REGISTERS in launch.limits else None
     return Point(WARNING if 2 * waves <= most else NOTE, title, text, "peak", at)
+
+
+def _unknown_lds(view: View, launch: Launch) -> Point | None:
+    at = next((at for at, text in enumerate(view.texts) if text.startswith(_LDS_ACCESSES)), None)
+    if at is None or launch.stats["lds_bytes"]:
+        return None
+    text = "Occupancy may be lower than shown. Give the size with --dynamic-lds."
+    return Point(NOTE, "Its LDS is sized at launch", text, "peak", at)
 
 
 def _limit(view: View, launch: Launch, limit: str) -> str:

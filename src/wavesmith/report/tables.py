@@ -50,8 +50,8 @@ class Tables:
         return sorted(stalls.causes_at, key=lambda at: -stalls.cycles[at]) if stalls else []
 
     def divergent(self) -> list[Divergent]:
-        """Divergence on this view's lines: where it starts, then branches, then the rest."""
+        """Divergence on this view's lines: branches, then where it starts, then the rest."""
         lines = set(self.view.lines)
         first, last = min(lines - {0}, default=0), max(lines)
         own = [each for each in self.input.divergent if first <= each.line <= last]
-        return sorted(own, key=lambda each: (each.earlier != 0, not each.is_branch))
+        return sorted(own, key=lambda each: (not each.is_branch, each.earlier != 0))
