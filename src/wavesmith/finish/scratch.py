@@ -25,17 +25,21 @@ def sets_up_scratch(kernel: KernelFunction, target: Target) -> bool:
 
 
 def set_up_scratch(kernel: KernelFunction, target: Target) -> None:
-    table = opcodes(target)
+    move = opcodes(target)["s_mov_b32"]
     base = kernel.user_sgprs
     ids = len([name for name in WORKGROUP_IDS if name in kernel.inputs])
-    wave_offset = Use(base + _BASE_SGPRS + ids)
-    insts = [
-        Inst(table["s_add_u32"], [Def(FLAT_SCRATCH)], [Use(base), wave_offset]),
-        Inst(table["s_addc_u32"], [Def(FLAT_SCRATCH + 1)], [Use(base + 1), Imm(0)]),
+    kernel.blocks[0].insts[:0] = [
+        Inst(move, [Def(reg)], [Use(reg + _BASE_SGPRS)], line=kernel.line)
+        for reg in range(base, base + ids)
     ]
-    for reg in range(base, base + ids):
-        insts.append(Inst(table["s_mov_b32"], [Def(reg)], [Use(reg + _BASE_SGPRS)]))
-    for inst in insts:
-        inst.line = kernel.line
-    kernel.blocks[0].insts[:0] = insts
     kernel.user_sgprs += _BASE_SGPRS
+    point_at_scratch(kernel, target, base, kernel.user_sgprs + ids)
+
+
+def point_at_scratch(kernel: KernelFunction, target: Target, base: int, wave_offset: int) -> None:
+    """Start the kernel with the sum of these SGPRs, of which `base` is a pair."""
+    table, line = opcodes(target), kernel.line
+    kernel.blocks[0].insts[:0] = [
+        Inst(table["s_add_u32"], [Def(FLAT_SCRATCH)], [Use(base), Use(wave_offset)], line=line),
+        Inst(table["s_addc_u32"], [Def(FLAT_SCRATCH + 1)], [Use(base + 1), Imm(0)], line=line),
+    ]

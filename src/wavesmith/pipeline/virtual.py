@@ -62,7 +62,7 @@ def _compile(draft: Draft, extent: Extent, options: Options) -> _Job:
             lane_vgprs = max(shortage.vgprs, lane_vgprs + 1)
             continue
         for remark in job.kernel.remarks:
-            options.show(remark)
+            options.show(descriptor.respell(remark))
         return job
 
 
@@ -99,9 +99,9 @@ class _Job:
         finish.cover_all_lanes(kernel, target, self.lanes)
 
     def _finish(self, kernel: KernelFunction, target: Target) -> None:
-        spilled = kernel.spilled_vgprs + kernel.spilled_sgprs
-        if spilled and not self.settings.get("spill", 1):
-            raise InputError(f"'{kernel.name}' does not fit, and has spill=0", kernel.line)
+        if kernel.spilled_vgprs + kernel.spilled_sgprs and not self.settings.get("spill", 1):
+            why = descriptor.respell(kernel.remarks[0]).removeprefix("remark: ")
+            raise InputError(f"the kernel does not fit, and has spill=0; else {why}", kernel.line)
         finish.settle_instructions(kernel, target, self.values.real_ops)
         finish.guard_barriers(kernel, target)
         if descriptor.spills_to_scratch(kernel, self.directives):
@@ -118,8 +118,8 @@ class _Job:
     def _hazards(self, kernel: KernelFunction, target: Target) -> None:
         may_reorder = bool(self.settings.get("schedule"))
         resolve_hazards(kernel, target, may_reorder)
-        insert_delays(kernel, target)
         if may_reorder:
             form_clauses(kernel, target)
-        else:
+        insert_delays(kernel, target, model_path=kernel.model_path)
+        if not may_reorder:
             finish.restore_clauses(kernel, self.clauses)

@@ -24,11 +24,12 @@ def raise_reloads(function: Function, ranges: Ranges, limit: int) -> bool:
         pressure: list[int] = []  # at each of those
         waiting: list[Inst] = []
         for index, inst in enumerate(block.insts):
-            if waiting and (inst.op is not g.RELOAD or len(waiting) == WIDEST):
+            may_rise = inst.op is g.RELOAD and not inst.defs  # one to an AGPR has its register
+            if waiting and (not may_rise or len(waiting) == WIDEST):
                 level = ranges.pressure[first + index - 1]
                 has_moved = _insert(insts, pressure, waiting, level, limit) or has_moved
                 waiting = []
-            if inst.op is g.RELOAD:
+            if may_rise:
                 waiting.append(inst)
             else:
                 insts.append(inst)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from typing import Final
 
 from wavesmith.codeobject.descriptor import DESCRIPTOR_SUFFIX, enabled_user_sgprs, total_sgprs
 from wavesmith.codeobject.elf import align_up
 from wavesmith.errors import InputError, Unsupported
 from wavesmith.finish.descriptor import count, scratch_switches, used_registers
-from wavesmith.finish.scratch import set_up_scratch, sets_up_scratch
+from wavesmith.finish.scratch import point_at_scratch, set_up_scratch, sets_up_scratch
 from wavesmith.ir.kernel import WORKGROUP_IDS, KernelFunction
 from wavesmith.ir.operands import A0, V0, VCC
 from wavesmith.isa.target import Target
@@ -21,13 +22,17 @@ SUPPLIED_METADATA: Final = (
     ".sgpr_count",
     ".vgpr_count",
 )
-# Without architected scratch, these are in the way of the SGPRs that spills need from the launch.
-_OTHER_INPUTS: Final = (
-    "user_sgpr_flat_scratch_init",
-    "user_sgpr_private_segment_size",
-    "system_sgpr_workgroup_info",
-    "system_sgpr_private_segment_wavefront_offset",
-)
+# Without architected scratch, spills need these two from the launch; see `finish.scratch`.
+_BASE: Final = "user_sgpr_flat_scratch_init"
+_WAVE_OFFSET: Final = "system_sgpr_private_segment_wavefront_offset"
+_IN_THE_WAY: Final = ("user_sgpr_private_segment_size", "system_sgpr_workgroup_info")
+# The allocator's remarks name the attributes of IR.
+_SPELLINGS: Final = {
+    '"amdgpu-num-vgpr"': "max_vgprs",
+    '"amdgpu-num-sgpr"': "max_sgprs",
+    '"amdgpu-waves-per-eu"(?:(=)"(\\d+)")?': r"waves\1\2",
+    '"amdgpu-flat-work-group-size"="1,(\\d+)"': r".max_flat_workgroup_size: \1",
+}
 
 
 def read_descriptor(kernel: KernelFunction, target: Target, written: dict[str, int]) -> None:
@@ -59,6 +64,12 @@ def read_limits(
     kernel.min_waves = settings.get("waves", 1)
 
 
+def respell(remark: str) -> str:
+    for attribute, setting in _SPELLINGS.items():
+        remark = re.sub(attribute, setting, remark)
+    return remark
+
+
 def spills_to_scratch(kernel: KernelFunction, written: dict[str, int]) -> bool:
     return kernel.scratch_bytes > align_up(written.get("private_segment_fixed_size", 0), 4)
 
@@ -69,17 +80,30 @@ def provide_scratch(
     """Gives the directives that the spills need."""
     directives = dict.fromkeys(scratch_switches(target), 1)
     directives["private_segment_fixed_size"] = kernel.scratch_bytes
-    if sets_up_scratch(kernel, target):
-        if kernel.user_sgprs != enabled_user_sgprs(written):
-            problem = f"on {target.name}, a kernel with spare user SGPRs cannot spill to scratch"
-            raise Unsupported(problem, kernel.line)
-        for name in _OTHER_INPUTS:
-            if written.get(name):
-                problem = f"on {target.name}, a kernel with .amdhsa_{name} cannot spill to scratch"
-                raise Unsupported(problem, kernel.line)
+    if not sets_up_scratch(kernel, target):
+        return directives
+    if kernel.user_sgprs != enabled_user_sgprs(written) or any(map(written.get, _IN_THE_WAY)):
+        raise _cannot_spill(kernel, target)
+    if written.get(_BASE) and written.get(_WAVE_OFFSET):
+        point_at_scratch(kernel, target, kernel.user_sgprs - 2, _at_launch(kernel, written) - 1)
+    elif written.get(_BASE) or written.get(_WAVE_OFFSET):
+        raise _cannot_spill(kernel, target)
+    else:
         set_up_scratch(kernel, target)
-        directives["user_sgpr_count"] = kernel.user_sgprs
-    return directives
+    return directives | {"user_sgpr_count": kernel.user_sgprs}
+
+
+def _cannot_spill(kernel: KernelFunction, target: Target) -> Unsupported:
+    problem = f"spills on {target.name} need the scratch base as the last user SGPRs"
+    return Unsupported(
+        f"{problem}, and the wave's offset just after the workgroup ids", kernel.line
+    )
+
+
+def _at_launch(kernel: KernelFunction, directives: dict[str, int]) -> int:
+    """How many SGPRs the launch fills."""
+    others = directives.get("system_sgpr_workgroup_info", 0) + directives.get(_WAVE_OFFSET, 0)
+    return kernel.user_sgprs + len(kernel.inputs) + others
 
 
 def count_registers(
@@ -88,10 +112,8 @@ def count_registers(
     """Sets the counts in `directives`, and gives the metadata that follows from them."""
     used = used_registers(kernel)
     vgprs, agprs = max(count(used, V0, target.vgprs), 1), count(used, A0, target.agprs)
-    at_launch = kernel.user_sgprs + len(kernel.inputs)
-    at_launch += sum([directives.get(name, 0) for name in _OTHER_INPUTS if "system" in name])
     directives["next_free_vgpr"] = target.total_vgprs(vgprs, agprs)
-    directives["next_free_sgpr"] = max(count(used, 0, target.sgprs), at_launch)
+    directives["next_free_sgpr"] = max(count(used, 0, target.sgprs), _at_launch(kernel, directives))
     directives["reserve_vcc"] = int(used[VCC] or used[VCC + 1])
     metadata = {
         ".group_segment_fixed_size": kernel.lds_bytes,
