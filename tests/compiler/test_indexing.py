@@ -76,6 +76,13 @@ def test_a_divergent_index_selects(type, length):
     assert indexed_moves(code) == 0
 
 
+@pytest.mark.parametrize("type, length", [("i32", 16), ("i64", 7), ("i16", 24), ("i8", 23)])
+def test_a_short_counted_loop_needs_no_index(type, length):
+    code = build(accumulate(type, length, 0, TRIPS), "gfx942")
+    check(code, type, length, False)
+    assert indexed_moves(code) == count(code, "v_cndmask") == count(code, "s_cbranch") == 0
+
+
 def test_an_array_too_large_for_the_cap_selects():
     code = build(accumulate("i32", 32, 0), "gfx1100", max_vgprs=24)
     check(code, "i32", 32, False)
@@ -99,3 +106,22 @@ def test_a_write_out_of_range_whose_result_is_dropped_harms_nothing(target):
         out = np.zeros_like(data)
         launch(code, data, out, np.int32(at))
         assert (out == np.where(np.arange(16) == at, -1, data)).all()
+
+
+@pytest.mark.parametrize("flags, loads", [("nuw nsw", 1), ("", 4)])
+def test_a_constant_inside_an_index_becomes_an_offset_if_the_sum_cannot_wrap(flags, loads):
+    body = "  %row = shl i32 %t, 2\n  %s0 = add i32 0, 0\n"
+    for n in range(4):
+        body += f"""
+  %inner{n} = or disjoint i32 %row, {n}
+  %index{n} = add {flags} i32 %start, %inner{n}
+  %p{n} = getelementptr i32, ptr addrspace(1) %in, i32 %index{n}
+  %x{n} = load i32, ptr addrspace(1) %p{n}
+  %s{n + 1} = xor i32 %s{n}, %x{n}"""
+    body += "\n  %q = getelementptr i32, ptr addrspace(1) %out, i32 %t"
+    body += "\n  store i32 %s4, ptr addrspace(1) %q"
+    code = build(kernel(body, params=", i32 %start"), "gfx942")
+    data, out = np.arange(300, dtype=np.int32) ** 2, np.zeros(64, np.int32)
+    launch(code, data, out, np.int32(7))
+    assert (out == np.bitwise_xor.reduce(data[7:263].reshape(64, 4), axis=1)).all()
+    assert count(code, "global_load") == loads

@@ -81,18 +81,35 @@ def _take_constant(b: FlowBuilder, value: Source) -> tuple[Source, int]:
                 return b.binary(inst.op, rest, by), constant * factor
     elif inst.op is g.PACK:
         return _take_from_extension(b, value, inst.srcs[0], inst.srcs[1])
-    return split_constant(value, 0)
+    return _take_from_sum(b, value, 0)
 
 
 def _take_from_extension(
     b: FlowBuilder, value: Source, low: Source, high: Source
 ) -> tuple[Source, int]:
     if isinstance(high, Temp) and high.inst.op is g.ASHR and high.inst.srcs[0] is low:
-        rest, constant = split_constant(low, g.NSW)
+        rest, constant = _take_from_sum(b, low, g.NSW)
         if constant and high.inst.srcs[1] is b.const(31):
             return b.pack(rest, b.with_number(g.ASHR, rest, 31)), constant
-    rest, constant = split_constant(low, g.NUW)
+    rest, constant = _take_from_sum(b, low, g.NUW)
     return (b.pack(rest, high), constant & 0xFFFFFFFF) if constant else (value, 0)
+
+
+def _take_from_sum(b: FlowBuilder, value: Source, no_wrap: int) -> tuple[Source, int]:
+    """As `split_constant`, but also for x + (y + c), which an unrolled loop makes of x + y."""
+    rest, constant = split_constant(value, no_wrap)
+    if constant or not isinstance(value, Temp) or value.inst.op is not g.ADD:
+        return rest, constant
+    inst = value.inst
+    for side, other in (inst.srcs, inst.srcs[::-1]) if inst.flags & no_wrap == no_wrap else ():
+        rest, constant = split_constant(side, no_wrap)
+        if constant <= 0:
+            continue
+        # Without the constant, a signed sum of two negative terms could wrap.
+        is_unsigned = inst.flags & g.NUW != 0 and split_constant(side, g.NUW)[1] == constant
+        if no_wrap != g.NSW or is_unsigned or (rest.zeros | other.zeros) >> value.width - 1:
+            return b.binary(g.ADD, other, rest, no_wrap), constant
+    return value, 0
 
 
 def aperture(c: Context, space: int) -> Source:

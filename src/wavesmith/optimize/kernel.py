@@ -1,4 +1,4 @@
-"""The passes for a kernel whose IR no optimiser has seen. Other kernels skip them all.
+"""The passes for a kernel whose IR no optimiser has seen. Other kernels skip nearly all.
 
 By now its private objects are in registers and its equal values are shared, as in any kernel. What
 is left is loops, addresses and packed arithmetic.
@@ -20,6 +20,7 @@ from wavesmith.isa.target import Target
 from wavesmith.optimize.addresses import regroup_addresses
 from wavesmith.optimize.counters import bound_counters
 from wavesmith.optimize.hoist import hoist_invariants
+from wavesmith.optimize.indexed import unroll_indexing_loops
 from wavesmith.optimize.pairs import pack_pairs
 from wavesmith.optimize.rotate import rotate_loops
 from wavesmith.optimize.unroll import unroll_loops
@@ -41,6 +42,17 @@ def optimize(kernel: KernelFunction, target: Target) -> None:
         _improve_arithmetic(kernel, target)
     _renumber(kernel, target)
     pack_pairs(kernel, target)
+    _forget_loops(kernel)
+
+
+def remove_indexing(kernel: KernelFunction, target: Target) -> None:
+    """For any kernel, since LLVM does not know what a variable index costs here."""
+    _find_loops(kernel)
+    for _ in range(_UNROLLED_LEVELS):
+        if not unroll_indexing_loops(kernel, target):
+            break
+        _find_loops(kernel)
+        _renumber(kernel, target)
     _forget_loops(kernel)
 
 

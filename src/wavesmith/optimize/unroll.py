@@ -37,7 +37,7 @@ def unroll_loops(function: Function, target: Target) -> bool:
             continue
         factor = _choose_factor(block.insts, counter.trips)
         if factor > 1 or counter.trips == 1:
-            _peel(b, block, counter.trips % factor)
+            peel(b, block, counter.trips % factor)
             _repeat(b, block, factor)
             if factor == counter.trips:
                 block.insts[-1].srcs = [b.const(0, 1)]
@@ -45,13 +45,13 @@ def unroll_loops(function: Function, target: Target) -> bool:
     return changed
 
 
-def _can_copy(inst: Inst) -> bool:
+def can_copy(inst: Inst) -> bool:
     """Not inline assembly, whose labels would be defined twice."""
     return inst.op.index >= 0 and not inst.defs
 
 
 def _choose_factor(insts: list[Inst], trips: int) -> int:
-    if not all(_can_copy(inst) for inst in insts):
+    if not all(can_copy(inst) for inst in insts):
         return 1
     size = len([inst for inst in insts if inst.op not in _FREE])
     loaded = sum([len(inst.results) for inst in insts if inst.op is g.LOAD])
@@ -71,7 +71,7 @@ def _run_trips(
     return values
 
 
-def _peel(b: Builder, block: Block, count: int) -> None:
+def peel(b: Builder, block: Block, count: int) -> None:
     preheader = block.preds[0]
     jump = preheader.insts.pop()
     b.enter(preheader)

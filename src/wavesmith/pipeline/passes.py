@@ -75,6 +75,10 @@ def _optimize(kernel: KernelFunction, target: Target) -> None:
         from wavesmith.optimize.kernel import optimize  # most input has no use for it
 
         optimize(kernel, target)
+    if len(kernel.blocks) > 1 and has_indexing(kernel):
+        from wavesmith.optimize.kernel import remove_indexing
+
+        remove_indexing(kernel, target)
 
 
 def _structure(kernel: KernelFunction, target: Target) -> None:
