@@ -110,14 +110,14 @@ def histogram(rng, BLOCK, long=False):
 
 
 def matmul(rng, BM, BN, BK, long=False):
-    m, n, k, pad = (2 * BM, 2 * BN, 32 * BK, 0) if long else (BM + 16, BN + 32, 4 * BK, 16)
+    m, n, k, pad = (2 * BM, 2 * BN, 16 * BK, 0) if long else (BM + 16, BN + 32, 4 * BK, 16)
     a, b = _normal(rng, np.float16, m, k + pad), _normal(rng, np.float16, k, n + 2 * pad)
     c = _output("c", np.float16, widen(a[:, :k]) @ widen(b[:, :n]), HALF, pad)
     return Problem((2, 2), [a, b, c.actual, *_ints(m, n, k, k + pad, n + 2 * pad, n + pad)], [c])
 
 
 def matmul_int4(rng, BM, BN, BK, long=False):
-    m, n, k = 2 * BM, 2 * BN, (32 if long else 4) * BK
+    m, n, k = 2 * BM, 2 * BN, (16 if long else 4) * BK
     a, scales = _normal(rng, np.float16, m, k), _normal(rng, np.float16, k // BK, n)
     packed = rng.integers(-(2**31), 2**31, (k // 8, n), np.int32)
     nibbles = packed.repeat(8, 0) >> (np.arange(k) % 8 * 4)[:, None] & 15
@@ -134,7 +134,7 @@ def _attention(q, k, scale, causal: bool) -> tuple[np.ndarray, np.ndarray]:
 
 
 def attention_fwd(rng, D, BM, BN, CAUSAL, long=False):
-    heads, seq = (1, 8 * BM) if long else (2, 3 * BM)
+    heads, seq = (1, 4 * BM) if long else (2, 3 * BM)
     scale = np.float32(np.log2(np.e) / np.sqrt(D))
     q, k, v = (_normal(rng, np.float16, heads, seq, D) for _ in range(3))
     probabilities, logs = _attention(q, k, scale, CAUSAL)
@@ -145,7 +145,7 @@ def attention_fwd(rng, D, BM, BN, CAUSAL, long=False):
 
 
 def attention_bwd_kv(rng, D, BM, BN, long=False):
-    heads, seq = (1, 8 * BN) if long else (2, 2 * BN)
+    heads, seq = (1, 4 * BN) if long else (2, 2 * BN)
     scale = np.float32(np.log2(np.e) / np.sqrt(D))
     q, k, v, dout = (_normal(rng, np.float16, heads, seq, D) for _ in range(4))
     probabilities, lse = _attention(q, k, scale, causal=True)

@@ -2,7 +2,9 @@
 
 import argparse
 import functools
+import gc
 import json
+import math
 import sys
 
 from bench import corpus
@@ -19,6 +21,9 @@ def parse_options() -> argparse.Namespace:
     add("--latency", nargs="+", type=float, default=LATENCY_SCALES, metavar="SCALE")
     add("--model", default="", metavar="FILE", help="a scheduling model, for the simulation only")
     add("--compiler", default="", metavar="COMMAND", help="run this for `wavesmith compile`")
+    add(
+        "--longest", type=int, default=math.inf, metavar="N", help="skip waves of more instructions"
+    )
     add("--worst", type=int, default=10, metavar="N", help="files to list")
     add("-v", "--verbose", action="store_true", help="both sides' stalls for every file")
     add("--format", choices=("text", "json"), default="text")
@@ -30,7 +35,8 @@ def parse_options() -> argparse.Namespace:
 
 def main() -> int:
     options = parse_options()
-    settings = Settings(tuple(options.latency), options.model, options.compiler)
+    gc.set_threshold(100_000)  # compiling and timing make many objects, and few die young
+    settings = Settings(tuple(options.latency), options.model, options.compiler, options.longest)
     measure, files = functools.partial(time_file, settings=settings), []
     for _, timed in sweep(measure, corpus.select(options), options.jobs):
         files.append(timed)

@@ -29,6 +29,7 @@ class Launch:
     identity: str  # changes when the inputs do
     run: Callable[..., Result]  # takes a code object, and the emulator's options
     source: str | None = None  # the IR, if it is not the file's
+    length: int = 0  # of an application: llc's instructions for each 64 work-items
 
 
 def find_launch(entry: Entry) -> Launch:
@@ -70,7 +71,8 @@ def _application(entry: Entry) -> Launch:
     def run(code, **options):
         return emulate(code, study.signature, plan, study.arguments(plan), **options)
 
-    return Launch(repr(plan), run, study.source(entry) if study.edit else None)
+    length = study.trials[0].steps // (math.prod(plan.groups) * -(-math.prod(plan.group) // 64))
+    return Launch(repr(plan), run, study.source(entry) if study.edit else None, length)
 
 
 def baseline_of(entry: Entry, launch: Launch) -> bytes:

@@ -24,7 +24,7 @@ from wavesmith.files import write_bytes
 
 LATENCY_SCALES = (0.5, 1.0, 2.0)
 MOST_FILLS = 4
-WAVE_INSTRUCTIONS = 1_000_000  # of the baseline, beyond which the unit is filled fewer times
+WAVE_INSTRUCTIONS = 500_000  # of the baseline, beyond which the unit is filled fewer times
 HOT_SHARE = 0.01  # of the executed instructions
 KEPT_STALLS = 12
 MAX_STEPS = 2_000_000
@@ -41,6 +41,7 @@ class Settings:
     scales: tuple[float, ...] = LATENCY_SCALES
     model: str = ""
     compiler: str = ""  # a command that takes `wavesmith compile`'s arguments
+    longest: float = math.inf  # launches whose `length` is more are left out
 
 
 @dataclass
@@ -157,6 +158,8 @@ def time_file(entry: Entry, settings: Settings) -> Timed:
     timed = Timed(str(entry), entry.target, entry.suite)
     try:
         launch = find_launch(entry)
+        if launch.length > settings.longest:
+            raise NoLaunch(f"a wave runs {launch.length:,} instructions")
         timed.baseline = _time_baseline(entry, launch, settings)
         timed.ours = _time_ours(entry, launch, settings, timed.baseline["workgroups"])
     except NoLaunch as reason:

@@ -81,7 +81,7 @@ def format_report(report: dict) -> str:
         head = ["worst cycles", "ours", "baseline", "ratio", "executed", "waves", "busiest"]
         sections.append(format_table([head, *report["worst"]]))
     if report["not_run"]:
-        sections.append([f"{len(report['not_run'])} files have no launch"])
+        sections.append([f"{len(report['not_run'])} files have no launch, or one that is too long"])
     sections.append(group_failures(report["failed"].items()))
     return "\n\n".join(filter(None, map("\n".join, sections)))
 

@@ -91,6 +91,10 @@ class Model:
             return latency
         return max(0, latency - self._figure(read["advance"]))
 
+    def longest_read_delay(self) -> int:
+        """The most cycles that a negative advance adds to a latency."""
+        return max([0, *[-self._figure(read["advance"]) for read in self._reads.values()]])
+
     def cost_of(self, instruction: Instruction, line: int = 0) -> Cost:
         answer = self.resolver.resolve(instruction)
         if answer.status == NO_DATA:

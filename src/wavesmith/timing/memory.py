@@ -1,21 +1,20 @@
 """When a memory instruction is done: the LDS, the caches, and the channels between them.
 
-Each cache is fully associative and drops the line used longest ago. A latency is the whole round
-trip of a dword that the level holds; queueing and the transfer of further data add to it.
+A latency is the whole round trip of a dword that the level holds. Queueing, and the transfer of
+further data, add to it.
 """
 
 from __future__ import annotations
 
-from collections import OrderedDict
 from typing import Final
 
 from wavesmith.errors import InputError
 from wavesmith.ir import op as flags
 from wavesmith.isa.target import Target
 from wavesmith.model.costs import Machine
+from wavesmith.timing.cache import ABSENT, Cache
 from wavesmith.timing.steps import Step
 
-_ABSENT: Final = -1
 _LEAST_STORE_BYTES: Final = 32
 _POSITIVE: Final = """issue_period simds_per_lds lds_banks lds_write_banks l1_line_bytes
     l1_bytes_per_cycle l2_bytes_per_cycle memory_bytes_per_cycle""".split()
@@ -43,24 +42,6 @@ class Channel:
         self.free = self.end // self.rate
         self.carried += units
         return start
-
-
-class Cache:
-    def __init__(self, lines: int) -> None:
-        self.capacity = lines
-        self.arrivals: OrderedDict[int, int] = OrderedDict()
-
-    def find(self, line: int) -> int:
-        """The cycle from which the line is here, which may be still to come, or _ABSENT."""
-        arrival = self.arrivals.get(line, _ABSENT)
-        if arrival != _ABSENT:
-            self.arrivals.move_to_end(line)
-        return arrival
-
-    def fill(self, line: int, arrival: int) -> None:
-        self.arrivals[line] = arrival
-        if len(self.arrivals) > self.capacity:
-            self.arrivals.popitem(False)
 
 
 class Path:
@@ -103,7 +84,7 @@ class Memory:
     def access_vector(self, path: Path, step: Step, now: int, lines: list[int]) -> int:
         """The first-level cache serves a line in a cycle, and moves data at its own rate."""
         if step.invalidates:
-            path.cache.arrivals.clear()
+            path.cache.clear()
         size_bytes = step.lane_bytes * self.wave_size
         cycles = max(len(lines), max(self.least_l1_cycles, size_bytes // self.l1_rate))
         start = path.l1.take(now, cycles)
@@ -120,7 +101,7 @@ class Memory:
 
     def _read(self, cache: Cache, line: int, now: int) -> int:
         arrival = cache.find(line)
-        if arrival == _ABSENT:
+        if arrival == ABSENT:
             arrival = self._fetch(line, now)
             cache.fill(line, arrival)
         return arrival
@@ -128,7 +109,7 @@ class Memory:
     def _fetch(self, line: int, now: int) -> int:
         start = self.l2.take(now, self.line_bytes)
         arrival = self.l2_cache.find(line)
-        if arrival == _ABSENT:
+        if arrival == ABSENT:
             arrival = self.dram.take(start, self.line_bytes) + self.memory_latency
             self.l2_cache.fill(line, arrival)
         return max(arrival, start + self.l2_latency)
@@ -136,9 +117,9 @@ class Memory:
     def _write(self, cache: Cache, line: int, now: int, size_bytes: int) -> int:
         """Through to L2. A line that is new there will have to be written back."""
         start = self.l2.take(now, min(self.line_bytes, max(_LEAST_STORE_BYTES, size_bytes)))
-        if cache.find(line) == _ABSENT:
+        if cache.find(line) == ABSENT:
             cache.fill(line, now)
-        if self.l2_cache.find(line) == _ABSENT:
+        if self.l2_cache.find(line) == ABSENT:
             self.l2_cache.fill(line, now)
             start = self.dram.take(start, self.line_bytes)
         return start + self.l2_latency

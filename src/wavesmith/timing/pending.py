@@ -82,10 +82,15 @@ class Scoreboard:
     they issue, as does a scalar one for a vector result.
     """
 
-    def __init__(self, model: Model, stalls_in_alu: bool) -> None:
+    def __init__(self, model: Model, stalls_in_alu: bool, written: list[int]) -> None:
+        """`written` lists the registers that the program's ALU instructions write."""
         self.model = model
         self.stalls_in_alu = stalls_in_alu
-        self.registers = [_Register() for _ in range(REGISTERS)]
+        self.registers = [_Register()] * REGISTERS
+        for reg in written:
+            self.registers[reg] = _Register()
+        self.read_delay = model.longest_read_delay()
+        self.settled = 0  # from then on no instruction has to wait for any result so far
         self.valus = _Recent()
         self.transcendentals = _Recent()
         self.vector_done = 0
@@ -95,7 +100,10 @@ class Scoreboard:
         self.sources_read = 0  # by vector memory and LDS instructions
         self.operands_ready = 0  # for the step given to `earliest_issue`
 
-    def earliest_issue(self, step: Step) -> int:
+    def earliest_issue(self, step: Step, now: int) -> int:
+        self.operands_ready = 0
+        if now >= self.settled:
+            return now
         earliest = 0
         ready = 0
         for read in step.reads:
@@ -117,14 +125,18 @@ class Scoreboard:
         return earliest
 
     def issue(self, step: Step, now: int) -> None:
-        for write in step.writes:
-            for reg in range(write.reg, write.end):
-                register = self.registers[reg]
-                register.producer = write
-                register.issued = now
+        if step.kind == steps.MEMORY:  # its result is a matter for the counters alone
+            return
+        done = now + step.latency
+        self.settled = max(self.settled, done + self.read_delay)
+        if self.settled > now + step.issue:  # else nothing that follows could notice
+            for write in step.writes:
+                for reg in range(write.reg, write.end):
+                    register = self.registers[reg]
+                    register.producer = write
+                    register.issued = now
         if not self.stalls_in_alu:
             return
-        done = now + step.cost.latency
         if step.kind == steps.SALU:
             self.scalar_issued = now
             self.scalar_done = max(self.scalar_done, done)

@@ -91,6 +91,9 @@ class Hold:
         self.cycles = cycles
 
 
+_NO_HOLDS: Final[list[Hold]] = []
+
+
 class Event:
     """A memory instruction's place in a counter."""
 
@@ -111,10 +114,11 @@ class Step:
         self.cost = cost = model.cost(inst)
         self.resource = cost.resource
         self.issue = cost.issue
-        self.also = [Hold(resource, cycles) for resource, cycles in cost.also]
+        self.occupancy = cost.occupancy
+        self.latency = cost.latency
+        self.also = [Hold(resource, cycles) for resource, cycles in cost.also] or _NO_HOLDS
         self.reads = _reads_of(inst)
-        # A memory result is a matter for the counters alone.
-        self.writes = [] if self.kind == MEMORY else _writes_of(inst, cost, self.kind)
+        self.writes = _writes_of(inst, cost, self.kind)
         self.writes_scalar = any(write.reg < V0 for write in self.writes)
         self.amount = _amount_of(inst, self.kind, cost)
         self.delay = list(DELAY_ALU.unpack(self.amount).values()) if self.kind == DELAY else []

@@ -151,7 +151,7 @@ class Unit:
         step.queued += now - wave.ready
         wave.log(step, causes.FIRST_RESOURCE + step.resource, wave.ready, now)
         start = wave.stall(step, causes.HELD_ALU, now, wave.scoreboard.operands_ready)
-        _occupy(port, start, step.cost.occupancy)
+        _occupy(port, start, step.occupancy)
         for hold in step.also:
             _occupy(wave.ports[hold.resource], start, hold.cycles)
         wave.scoreboard.issue(step, start)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir import op as flags
+from wavesmith.ir.operands import REGISTERS
 from wavesmith.isa.counters import counters_of
 from wavesmith.isa.target import Target
 from wavesmith.model.costs import Model
@@ -41,6 +42,7 @@ class Context:
         self.model = model
         self.target = target
         self.memory = memory
+        self.written = _written_registers(program)
         self.period = model.machine["issue_period"]
         self.branch_cycles = model.machine["taken_branch_cycles"]
         self.common_lines: set[int] = set()
@@ -50,6 +52,15 @@ class Context:
     def turn(self, cycle: int) -> int:
         """The first cycle from this one on in which a SIMD may issue."""
         return cycle if self.period == 1 else cycle + -cycle % self.period
+
+
+def _written_registers(program: list[Step]) -> list[int]:
+    is_written = [False] * REGISTERS
+    for step in program:
+        for write in step.writes:
+            for reg in range(write.reg, write.end):
+                is_written[reg] = True
+    return [reg for reg in range(REGISTERS) if is_written[reg]]
 
 
 class Port:
@@ -78,7 +89,9 @@ class Wave:
         self.ports = ports
         self.memory_path = path
         self.counters = [Counter() for _ in counters_of(context.target).counters]
-        self.scoreboard = Scoreboard(context.model, context.target.has("delay_alu"))
+        self.scoreboard = Scoreboard(
+            context.model, context.target.has("delay_alu"), context.written
+        )
         self.step = context.program[0]
         self.port = ports[0]  # that of `step`
         self.ready = NEVER  # when nothing of its own keeps it from issuing `step`
@@ -116,7 +129,7 @@ class Wave:
             if step.kind <= steps.END:
                 break
             now = self._sequence(step, now)
-        now = self.stall(step, causes.DEPENDENCY, now, self.scoreboard.earliest_issue(step))
+        now = self.stall(step, causes.DEPENDENCY, now, self.scoreboard.earliest_issue(step, now))
         if step.kind == steps.MEMORY:
             for event in step.events:  # a full counter stalls issue
                 now = self._wait(step, self.counters[event.counter], event.limit - 1, now)
