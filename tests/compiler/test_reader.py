@@ -83,6 +83,7 @@ REFUSED = {
     "printf": ("%n = call i32 (ptr addrspace(1), ...) @printf(ptr addrspace(1) %in)", ""),
     "image": ("call void @llvm.amdgcn.image.store.2d.v4f32.i32(i32 0)", ""),
     "llvm.amdgcn.made.up": ("%v = call i32 @llvm.amdgcn.made.up(i32 %t)", ""),
+    "FP16_OVFL": ("call void @llvm.amdgcn.s.setreg(i32 1473, i32 %t)", ""),
     "llvm.pow": ("%v = call float @llvm.pow.f32(float 1.0, float 2.0)", ""),
     "va_arg": ("%v = va_arg ptr null, i32", ""),
     "fp128": ("%v = load fp128, ptr addrspace(1) %in", ""),

@@ -127,6 +127,12 @@ def test_bfloat_matrices(plugin, kernels, target):
     assert (out == a @ b).all()
 
 
+def test_conversions_to_fp8_saturate(plugin, kernels):
+    out = np.zeros(4, np.float32)
+    plugin.launch(kernels.through_fp8, 1, out, np.float32([1.1, -3, 1e4, -1e9]))
+    assert out.tolist() == [1.125, -3, 240, -240]
+
+
 def test_strided_views(plugin, kernels):
     source, out = np.arange(600, dtype=np.int16).reshape(20, 30), np.zeros((10, 25), np.int16)
     grid = lambda meta: (meta["out_stride"] - 15,)  # noqa: E731

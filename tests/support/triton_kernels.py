@@ -29,6 +29,12 @@ def matmul(out, a, b, N: tl.constexpr):
 
 
 @triton.jit
+def through_fp8(out, x):
+    i = tl.arange(0, 4)
+    tl.store(out + i, tl.load(x + i).to(tl.float8e4b8).to(tl.float32))
+
+
+@triton.jit
 def double_tile(tiles):
     tiles.store([0, 4], tiles.load([0, 4]) * 2)
 

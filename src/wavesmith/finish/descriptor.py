@@ -63,6 +63,7 @@ def describe_kernel(kernel: KernelFunction, target: Target) -> Kernel:
         "next_free_vgpr": target.total_vgprs(vgprs, agprs),
         "next_free_sgpr": max(count(used, 0, target.sgprs), initial_sgprs),
         "reserve_vcc": int(used[VCC] or used[VCC + 1]),
+        "fp16_overflow": int(kernel.saturates_halves),
         "float_denorm_mode_32": 0 if kernel.flushes_f32 else _DENORMALS_KEPT,
         "float_denorm_mode_16_64": 0 if kernel.flushes_f16_f64 else _DENORMALS_KEPT,
     }

@@ -29,6 +29,7 @@ class KernelFunction(Function):
         self.sgpr_cap = 0
         self.flushes_f32 = False  # denormals
         self.flushes_f16_f64 = False
+        self.saturates_halves = False  # MODE.FP16_OVFL
         self.hand_written = False  # SCC and M0 may be live anywhere, and no instruction may move
         self.reserved: list[int] = []  # the physical registers that it keeps for itself
         self.eviction: object = None  # a `regalloc.eviction_plan.Policy`, or None for the default

@@ -13,6 +13,7 @@ from wavesmith.lower.bits import zero_extend
 from wavesmith.lower.context import Context
 from wavesmith.lower.images import access_image
 from wavesmith.lower.instructions import lower_instruction
+from wavesmith.lower.mode import set_mode
 from wavesmith.lower.pointers import aperture
 from wavesmith.lower.signatures import mismatch, require
 from wavesmith.reader.syntax import Statement
@@ -153,6 +154,8 @@ def _lower_effect(c: Context, s: Statement, name: str) -> bool:
         if not b.has(name.replace(".", "_")):
             raise c.lacks(s)
         b.emit_machine(b.op(name.replace(".", "_")), [b.const(c.number(s.operands[0]) & 0xFFFF)])
+    elif name == "s.setreg":
+        set_mode(c, s)
     elif name == "s.sendmsg" or name == "s.sendmsghalt":
         require(s, "-wd")
         message = b.const(c.number(s.operands[0]) & 0xFFFF)
