@@ -32,7 +32,7 @@ _INSTALL_LIBRARIES = (
 )
 _INSTALL_HEADERS = (
     "clang found no HIP headers; if this file needs them, install HIP (hip-dev from AMD, or "
-    "hip-devel from conda-forge) and set HIP_PATH"
+    "libamdhip64-dev from Debian) and set HIP_PATH"
 )
 _LIBRARY_CALL = re.compile(r"^declare [^@\n]*@(_Z\w+|__oc[km]l_\w+)", re.M)
 
@@ -81,6 +81,8 @@ def _command(path: str, language: str, options: Options) -> list[str]:
 def _machine_options(language: str, target: Target) -> list[str]:
     if language == "hip":
         chosen = [f"--offload-arch={target.id}", "--offload-device-only"]
+        # HIP's older headers need it, and clang 22 no longer defines it.
+        chosen.append(f"-D__AMDGCN_WAVEFRONT_SIZE={target.wave_size}")
     else:
         chosen = ["--target=amdgcn-amd-amdhsa", f"-mcpu={target.id}"]
     if target.wave_size == 64:
