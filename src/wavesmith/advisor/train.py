@@ -6,7 +6,7 @@ quickly through what was done, and ends with the same policy.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from statistics import geometric_mean
 
 import numpy as np
@@ -16,7 +16,7 @@ from wavesmith.advisor.kernels import FEWEST_VGPRS, Source
 from wavesmith.advisor.workers import Workers
 from wavesmith.errors import InputError
 from wavesmith.regalloc.eviction_gaps import TRANSFER
-from wavesmith.regalloc.eviction_network import Network
+from wavesmith.regalloc.eviction_network import Network, format_network
 
 METHODS = ("both", "imitation", "evolution")
 
@@ -47,6 +47,12 @@ class Training:
     skipped: list[str]
     kept: str = "heuristic"  # the stage whose weights did best
     costs: dict[str, float] = field(default_factory=dict)  # by stage, over the heuristic's
+
+    def policy_text(self, settings: Settings) -> str:
+        """The policy's file, with a note of how it was made."""
+        made = ", ".join(f"{name} {value}" for name, value in asdict(settings).items())
+        scope = f"Learned from {self.episodes} episodes of {self.kernels} kernels"
+        return format_network(self.network, f"{scope}, with these settings:\n{made}")
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,6 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
 from typing import Any, BinaryIO
 
 from wavesmith.advisor import evaluate, train
@@ -20,7 +19,6 @@ from wavesmith.advisor.workers import Progress, open_workers
 from wavesmith.errors import InputError
 from wavesmith.files import replace_file, write_bytes
 from wavesmith.pipeline.options import checked_cap
-from wavesmith.regalloc.eviction_network import format_network
 
 _ACTIONS = {
     "log": "write each eviction's features, choice and reward in MLGO's format",
@@ -157,8 +155,7 @@ def _train(args: argparse.Namespace, sources: list[Source]) -> tuple[dict[str, A
         with open_workers(args.jobs, args.scheduler, state, progress) as workers:
             result = train.train(sources, workers, settings)
     scope = f"{result.episodes} episodes of {result.kernels} kernels"
-    note = ", ".join(f"{name} {value}" for name, value in asdict(settings).items())
-    write_bytes(args.output, format_network(result.network, f"{scope}\n{note}").encode())
+    write_bytes(args.output, result.policy_text(settings).encode())
     if not args.state:
         os.remove(state)
     lines = [f"Cost over the heuristic's, on the {scope} that it learned from:"]
