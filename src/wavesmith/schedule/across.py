@@ -1,0 +1,185 @@
+"""Overlap the loads on either side of a short branch.
+
+The block before a branch and the block where its arms meet run for the same lanes, so an
+instruction may move from one to the other. Loads rise over the arms. What waits for a load sinks
+below them if they load too: in a row of guarded loads, all then go out before the first is awaited.
+
+Requires: `memory.prepare`, and `remove_dead_code` for `Temp.block`.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavesmith.ir import generic as g
+from wavesmith.ir.alias import is_ordered, may_overlap
+from wavesmith.ir.core import Block, Function, Inst, Temp
+from wavesmith.ir.op import BRANCH, CONVERGENT, EFFECTS, LOADS, STORES
+from wavesmith.ir.operands import Source
+
+_MAX_DWORDS: Final = 16  # loaded, and in registers across one branch
+_MAX_BLOCKS: Final = 12  # in the arms, here and in the next
+_MAX_INSTRUCTIONS: Final = 300
+_SPACES: Final = (g.GLOBAL_SPACE, g.CONSTANT_SPACE, g.BUFFER_SPACE)
+_IMPURE: Final = LOADS | STORES | EFFECTS | BRANCH
+
+
+def overlap_loads(function: Function) -> None:
+    diamonds: list[_Diamond] = []
+    for block in function.blocks:
+        top = block.idom
+        if len(block.preds) > 1 and top is not None and _is_closed(function, top, block):
+            diamonds.append(_Diamond(function.blocks[top.index + 1 : block.index], top, block))
+    for diamond in reversed(diamonds):
+        diamond.raise_loads()
+    for diamond in diamonds:
+        diamond.sink_readers()
+
+
+def _is_closed(function: Function, top: Block, bottom: Block) -> bool:
+    """Whether every lane goes from one to the other, soon and through no loop."""
+    if bottom.index - top.index > _MAX_BLOCKS:
+        return False
+    size = 0
+    for block in function.blocks[top.index : bottom.index]:
+        size += 0 if block is top else len(block.insts)
+        if not block.succs or block.loop is not bottom.loop or size > _MAX_INSTRUCTIONS:
+            return False
+        if not all(block.index < succ.index <= bottom.index for succ in block.succs):
+            return False
+    return True
+
+
+def _is_slow_load(inst: Inst) -> bool:
+    access = inst.access
+    if inst.op is not g.LOAD or access is None or inst.flags & g.SCALAR_LOAD:
+        return False
+    return access.space in _SPACES and not is_ordered(access)
+
+
+def _is_pure(inst: Inst) -> bool:
+    """Not inline assembly, nor the copy that carries a value out of a loop."""
+    op = inst.op
+    if op.flags & (_IMPURE | CONVERGENT) or op.index < 0 or op is g.COPY:
+        return False
+    return not inst.flags & (g.CROSS_LANE | g.GLUED) and not inst.defs
+
+
+def _commutes(inst: Inst, others: list[Inst]) -> bool:
+    """Whether a plain load or store may pass these, which are not pure."""
+    access = inst.access
+    assert access is not None
+    for other in others:
+        theirs = other.access
+        if theirs is None or is_ordered(theirs) or other.op.flags & EFFECTS:
+            return False
+        writes = (inst.op.flags | other.op.flags) & STORES != 0
+        if writes and not access.invariant and not theirs.invariant and may_overlap(access, theirs):
+            return False
+    return True
+
+
+class _Diamond:
+    def __init__(self, arms: list[Block], top: Block, bottom: Block) -> None:
+        self.arms = arms
+        self.top = top
+        self.bottom = bottom
+
+    def _obstacles(self) -> list[Inst]:
+        return [inst for arm in self.arms for inst in arm.insts[:-1] if inst.op.flags & _IMPURE]
+
+    def raise_loads(self) -> None:
+        insts = self.bottom.insts[: min(len(self.bottom.insts) - 1, _MAX_INSTRUCTIONS)]
+        if not any(_is_slow_load(inst) for inst in insts):
+            return
+        obstacles = self._obstacles()
+        movable: set[Inst] = set()  # arithmetic on what the top has
+        needed: set[Inst] = set()
+        dwords = 0
+        for inst in insts:
+            is_available = all(self._is_available(src, movable) for src in inst.srcs)
+            if is_available and _is_pure(inst):
+                movable.add(inst)
+            elif is_available and _is_slow_load(inst) and _commutes(inst, obstacles):
+                dwords += len(inst.results)
+                if dwords > _MAX_DWORDS:
+                    break
+                needed.add(inst)
+            elif inst.op.flags & _IMPURE:
+                obstacles.append(inst)
+        for inst in reversed(insts):
+            if inst in needed:
+                needed.update(
+                    [s.inst for s in inst.srcs if isinstance(s, Temp) and s.inst in movable]
+                )
+        self.top.insts[-1:-1] = _take(self.bottom, needed, self.top)
+
+    def _is_available(self, source: Source, movable: set[Inst]) -> bool:
+        if not isinstance(source, Temp):
+            return True
+        return source.block.index <= self.top.index or source.inst in movable
+
+    def sink_readers(self) -> None:
+        obstacles = self._obstacles()
+        if not any(_is_slow_load(inst) for inst in obstacles):
+            return
+        top = self.top
+        waiting = self._waiting()
+        if not waiting:
+            return
+        wanted: set[Source] = set(top.insts[-1].srcs)  # by what stays
+        for inst in self.bottom.phis + [i for arm in self.arms for i in arm.phis + arm.insts]:
+            wanted.update(inst.srcs)
+        sunk: set[Inst] = set()
+        for inst in reversed(top.insts[-_MAX_INSTRUCTIONS:-1]):
+            is_free = inst in waiting and not any(result in wanted for result in inst.results)
+            if is_free and (_is_pure(inst) or _is_plain_store(inst, obstacles)):
+                sunk.add(inst)
+                continue
+            if inst in waiting:
+                return  # the wait stays, whatever else goes
+            if inst.op.flags & _IMPURE:
+                obstacles.append(inst)
+            wanted.update(inst.srcs)
+        kept = {s for i in sunk for s in i.srcs if isinstance(s, Temp) and s.inst not in sunk}
+        if len([value for value in kept if value.divergent]) <= 2 * _MAX_DWORDS:
+            self.bottom.insts[:0] = _take(top, sunk, self.bottom)
+
+    def _waiting(self) -> set[Inst]:
+        """The instructions of the top that need a load which may still be in flight there."""
+        loaded: set[Source] = set()
+        waiting: set[Inst] = set()
+        for inst in self.top.insts[-_MAX_INSTRUCTIONS:-1]:
+            if any(src in loaded or _arrives_by_phi(src) for src in inst.srcs):
+                if _is_slow_load(inst):  # what its address needed has arrived
+                    loaded.clear()
+                    waiting.clear()
+                else:
+                    waiting.add(inst)
+                loaded.update(inst.results)
+            elif _is_slow_load(inst):
+                loaded.update(inst.results)
+        return waiting
+
+
+def _arrives_by_phi(value: Source) -> bool:
+    if not isinstance(value, Temp):
+        return False
+    sources = value.inst.srcs if value.inst.op is g.PHI else [value]
+    return any(isinstance(src, Temp) and _is_slow_load(src.inst) for src in sources)
+
+
+def _is_plain_store(inst: Inst, obstacles: list[Inst]) -> bool:
+    access = inst.access
+    if inst.op is not g.STORE or access is None or is_ordered(access):
+        return False
+    return _commutes(inst, obstacles)
+
+
+def _take(block: Block, chosen: set[Inst], home: Block) -> list[Inst]:
+    taken = [inst for inst in block.insts if inst in chosen]
+    block.insts = [inst for inst in block.insts if inst not in chosen]
+    for inst in taken:
+        for result in inst.results:
+            result.block = home
+    return taken
