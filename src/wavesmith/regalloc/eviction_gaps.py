@@ -3,7 +3,7 @@
 A gap runs from one reference to the next. More places count as references, because a reload there
 can save several later: the start and end of a loop that refers to the value, and a branch that has
 reads on both sides. In a loop, the gap after the last reference and the gap before the first are
-one, joined over the back edge. Only gaps that hold a point are kept.
+one, joined over the back edge. A gap that holds no point is left out, as is a short one in a block.
 
 Neighbours in a tuple leave together, since part of one leaves a hole that the next cannot use. One
 of their gaps stands for the unit, and lists the others.
@@ -21,6 +21,7 @@ from wavesmith.regalloc.spill_code import costs_nothing
 
 TRANSFER: Final = 10  # the cost of one load or store outside loops
 REMAKE: Final = 1  # and of setting a constant again
+_SHORTEST_SHARE: Final = 8  # of the limit: with so many values held, another is needed later
 _DEEPEST_FORK: Final = 8  # branches to look back over
 _NO_FEATURES: Final[list[int]] = []
 _NO_GAPS: Final[list[Gap]] = []
@@ -62,7 +63,7 @@ class Gap:
 def find_gaps(lives: Lives) -> list[Gap]:
     cutter = _Cutter(lives)
     for life in lives.of.values():
-        if life.reads and _may_matter(lives, life):
+        if life.reads and cutter.may_matter(life):
             cutter.cut(life)
     for phi, head in cutter.phi_heads.items():
         tail = cutter.phi_tails.get(phi)
@@ -70,22 +71,25 @@ def find_gaps(lives: Lives) -> list[Gap]:
     return cutter.gaps
 
 
-def _may_matter(lives: Lives, life: Life) -> bool:
-    """A phi may owe its points to the value that comes round the loop."""
-    if life.passes or life.born < lives.starts[life.block.index]:
-        return True
-    return lives.before[life.born + 1] < lives.before[life.reads[-1] + 1]
-
-
 class _Cutter:
     def __init__(self, lives: Lives) -> None:
         self.lives = lives
         self.gaps: list[Gap] = []
+        self.shortest = lives.limit // _SHORTEST_SHARE
         self.detours = _find_detours(lives.liveness.function.blocks)
         self.heads: dict[Loop, Span] = {}  # of the value in hand, in loops that it comes into
         self.units: dict[int, Gap] = {}  # by unit, and either end of the cover
         self.phi_heads: dict[Temp, Span] = {}
         self.phi_tails: dict[Temp, Span] = {}
+
+    def may_matter(self, life: Life) -> bool:
+        """A phi may owe its points to the value that comes round the loop."""
+        lives, last = self.lives, life.reads[-1]
+        if life.passes or life.born < lives.starts[life.block.index]:
+            return True
+        if last - life.born <= self.shortest and lives.blocks[last] is life.block:
+            return False
+        return lives.before[life.born + 1] < lives.before[last + 1]
 
     def cut(self, life: Life) -> None:
         """Follow one value from read to read, into and out of loops."""
@@ -104,7 +108,7 @@ class _Cutter:
                 loop, begin = inner, lives.start_of(inner)
             if life.feeds and index in life.feeds:
                 self.phi_tails[life.feeds[index]] = Span(life, begin, read + 1)
-            elif begin <= read:
+            elif begin <= max(read - self.shortest, lives.starts[lives.blocks[read].index]):
                 self._cut_within(life, loop, begin, read)
             begin = read + 1
         while loop is not None and not loop.holds(life.block):
