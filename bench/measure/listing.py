@@ -7,7 +7,9 @@ from pathlib import Path
 import yaml
 
 from bench.llvm import ToolError, run
+from wavesmith.isa.target import target_from_elf_flags
 
+ELF_MACHINE_AT = 48  # the low byte of e_flags
 SYMBOL = re.compile(r"^([0-9a-f]+) <(.+)>:$", re.M)
 INSTRUCTION = re.compile(r"^\t(\S+) ?(.*?) *// ([0-9A-F]+): ([0-9A-F]{8})", re.M)
 
@@ -36,7 +38,9 @@ def parse_listing(text: str) -> Listing:
 
 
 def read_listing(path: Path) -> Listing:
-    return parse_listing(run("llvm-objdump-22", "-d", path))
+    # Triton names register halves on gfx1201, which LLVM 22 decodes only when asked.
+    halves = target_from_elf_flags(path.read_bytes()[ELF_MACHINE_AT]).has("true16")
+    return parse_listing(run("llvm-objdump-22", "-d", *["--mattr=+real-true16"] * halves, path))
 
 
 def read_kernels(path: Path) -> list[dict]:

@@ -11,7 +11,8 @@ by other means, with a spin loop or an LDS atomic that returns a value, we stop 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -42,6 +43,12 @@ class _Access:
         self.parts = parts
         self.stamps = stamps  # by wave
         self.writes = writes
+
+    @cached_property
+    def bounds(self) -> tuple[int, int]:
+        """The first address of any lane, and the end of the last."""
+        start = min(int(part.address.min()) for part in self.parts)
+        return start, max(int(part.address.max()) + part.size for part in self.parts)
 
 
 class Races:
@@ -105,11 +112,13 @@ class Races:
     def release(self, groups: Array) -> None:
         self.epochs[groups] += 1
 
-    def _unfinished(self, waves: Cohort) -> Iterator[tuple[_Access, Array]]:
+    def _unfinished(
+        self, waves: Cohort, matters: Callable[[_Access], bool] = lambda _: True
+    ) -> Iterator[tuple[_Access, Array]]:
         """Accesses, and which of their waves are among these and still have them pending."""
         for history, members in waves.histories.items():
             for inst in dict.fromkeys(history.unfinished_in_lds()):
-                if access := self.latest.get(inst):
+                if (access := self.latest.get(inst)) and matters(access):
                     yield access, np.isin(access.ids, waves.ids[waves.among(members)])
 
     def _refine(self, access: _Access) -> None:
@@ -196,17 +205,23 @@ class Races:
         )
 
     def _check_transfers(self, waves: Cohort, access: _Access) -> None:
-        """The lanes of a transfer fill consecutive dwords."""
-        for transfer, chosen in self._unfinished(waves):
-            if not transfer.inst.op.flags & flags.LDS_DMA or not chosen.any():
-                continue
+        """The lanes of a transfer fill consecutive dwords, or consecutive groups of four."""
+
+        def may_overlap(other: _Access) -> bool:
+            if not other.inst.op.flags & flags.LDS_DMA:
+                return False
+            return other.bounds[0] < access.bounds[1] and access.bounds[0] < other.bounds[1]
+
+        for transfer, chosen in self._unfinished(waves, may_overlap):
             filled = transfer.parts[0]
+            step = 4 if filled.size == 4 else 16
             row = np.searchsorted(transfer.ids, waves.ids).clip(max=len(transfer.ids) - 1)
             pending = ((transfer.ids[row] == waves.ids) & chosen[row])[:, np.newaxis]
             for part in access.parts:
                 offset = part.address.astype(np.int64) - filled.address[row, :1]
-                lane = (offset // 4).clip(0, waves.shape[1] - 1)
-                hit = (offset > -part.size) & (offset < 4 * waves.shape[1]) & pending
+                lane = (offset // step).clip(0, waves.shape[1] - 1)
+                hit = (offset > -part.size) & (offset < step * waves.shape[1]) & pending
+                hit &= (offset % step < filled.size) | (offset % step + part.size > step)
                 if filled.mask is not None:
                     hit &= np.take_along_axis(filled.mask[row], lane, axis=1)
                 if (hit := restrict(part.mask, hit)).any():
