@@ -29,12 +29,17 @@ def rebuild(function: Function, target: Target) -> None:
             _rebuild_inst(b, inst)
 
 
+def is_arithmetic(inst: Inst) -> bool:
+    """Whether its one result depends on its sources alone, so that it may run anywhere."""
+    op = inst.op
+    return op.index >= 0 and not op.flags & MACHINE and g.SIGNATURES[op.index] != ""
+
+
 def _rebuild_inst(b: Builder, inst: Inst) -> None:
     srcs = [b.adopt(resolve(src)) for src in inst.srcs]
-    op = inst.op
-    if op.index >= 0 and not op.flags & MACHINE and g.SIGNATURES[op.index]:
+    if is_arithmetic(inst):
         b.line = inst.line
-        inst.results[0].forward = b.make(op, srcs, inst.flags)
+        inst.results[0].forward = b.make(inst.op, srcs, inst.flags)
     elif is_indexed(inst):
         b.line = inst.line
         for result, value in zip(inst.results, access_again(b, inst, srcs), strict=True):

@@ -23,7 +23,7 @@ from wavesmith.isa.target import Target
 
 _MAX_COST: Final = 8  # of both arms and the selects
 _NEVER: Final = 1 << 20
-_FREE: Final = (g.PACK, g.LO, g.HI, g.LO16, g.WIDEN, g.FNEG, g.FABS)
+FREE_OPS: Final = (g.PACK, g.LO, g.HI, g.LO16, g.WIDEN, g.FNEG, g.FABS)
 
 
 def speculate(function: Function, target: Target) -> None:
@@ -43,7 +43,7 @@ def _cost(block: Block) -> int:
             return _NEVER
         if is_indexed(inst):
             cost += len(inst.srcs)
-        if inst.op not in _FREE:
+        if inst.op not in FREE_OPS:
             cost += 4 if inst.op.flags & (TRANS | DOUBLE) else 1
     return cost
 

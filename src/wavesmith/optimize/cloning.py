@@ -3,17 +3,10 @@
 from __future__ import annotations
 
 from wavesmith.combine.builder import Builder
-from wavesmith.ir import generic as g
+from wavesmith.combine.rebuild import is_arithmetic
 from wavesmith.ir.cleanup import resolve
 from wavesmith.ir.core import NO_DEFS, Inst
-from wavesmith.ir.op import MACHINE
 from wavesmith.ir.operands import Source
-
-
-def is_arithmetic(inst: Inst) -> bool:
-    """Whether its one result depends on its sources alone, so that it may run anywhere."""
-    op = inst.op
-    return op.index >= 0 and not op.flags & MACHINE and g.SIGNATURES[op.index] != ""
 
 
 def replaced(b: Builder, source: Source, copies: dict[Source, Source]) -> Source:

@@ -5,8 +5,8 @@ Requires: `flow.normalize`, and `remove_dead_code` for `Temp.block`.
 
 from __future__ import annotations
 
+from wavesmith.combine.rebuild import is_arithmetic
 from wavesmith.ir.core import Block, Function, Inst, Temp
-from wavesmith.optimize.cloning import is_arithmetic
 
 
 def hoist_invariants(function: Function) -> None:

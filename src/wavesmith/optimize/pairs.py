@@ -13,11 +13,12 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.combine.builder import Builder
+from wavesmith.combine.rebuild import is_arithmetic
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import Function, Inst, Temp
 from wavesmith.ir.operands import Imm, Source
 from wavesmith.isa.target import Target
-from wavesmith.optimize.cloning import is_arithmetic, replaced
+from wavesmith.optimize.cloning import replaced
 
 _PACKED: Final = {g.FADD: g.PK_FADD, g.FMUL: g.PK_FMUL, g.FMA: g.PK_FMA}
 

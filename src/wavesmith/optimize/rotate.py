@@ -11,13 +11,14 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.combine.builder import Builder
+from wavesmith.combine.rebuild import is_arithmetic
 from wavesmith.ir import generic as g
 from wavesmith.ir.cfg import end_with_jump
 from wavesmith.ir.cleanup import resolve
 from wavesmith.ir.core import Block, Function, Loop, Temp, define
 from wavesmith.ir.operands import Source
 from wavesmith.isa.target import Target
-from wavesmith.optimize.cloning import clone, is_arithmetic, replaced
+from wavesmith.optimize.cloning import clone, replaced
 
 _MAX_HEADER: Final = 16  # instructions
 

@@ -13,6 +13,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.combine.builder import Builder
+from wavesmith.flow.speculate import FREE_OPS
 from wavesmith.ir import generic as g
 from wavesmith.ir.cleanup import resolve
 from wavesmith.ir.core import Block, Function, Inst, define
@@ -23,7 +24,6 @@ from wavesmith.optimize.counters import find_counter, loops_of
 
 _MAX_SIZE: Final = 256  # generic instructions, afterwards
 _MAX_LOADED_DWORDS: Final = 32  # which all want a register at once
-_FREE: Final = (g.PACK, g.LO, g.HI, g.LO16, g.WIDEN, g.FNEG, g.FABS)
 
 
 def unroll_loops(function: Function, target: Target) -> bool:
@@ -53,7 +53,7 @@ def can_copy(inst: Inst) -> bool:
 def _choose_factor(insts: list[Inst], trips: int) -> int:
     if not all(can_copy(inst) for inst in insts):
         return 1
-    size = len([inst for inst in insts if inst.op not in _FREE])
+    size = len([inst for inst in insts if inst.op not in FREE_OPS])
     loaded = sum([len(inst.results) for inst in insts if inst.op is g.LOAD])
     most = min(trips, _MAX_SIZE // size, _MAX_LOADED_DWORDS // max(loaded, 1))
     exact = max([factor for factor in range(2, most + 1) if trips % factor == 0], default=1)
