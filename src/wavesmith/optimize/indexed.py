@@ -12,13 +12,13 @@ from typing import Final
 
 from wavesmith.combine.builder import Builder
 from wavesmith.combine.indexing import is_indexed
+from wavesmith.combine.rebuild import is_arithmetic
 from wavesmith.ir import generic as g
 from wavesmith.ir.cleanup import resolve
 from wavesmith.ir.core import Block, Function, Loop
 from wavesmith.ir.evaluate import evaluate, ones
 from wavesmith.ir.operands import Imm, Source
 from wavesmith.isa.target import Target
-from wavesmith.optimize.cloning import is_arithmetic
 from wavesmith.optimize.counters import loops_of
 from wavesmith.optimize.unroll import can_copy, peel
 
