@@ -241,6 +241,7 @@ def study_kernel(entries: list[Entry], budget: Budget) -> Study:
 def find_study(entry: Entry, budget: Budget, least_coverage: float = 0) -> Study:
     """The kernel's study from the cache, or else from a search."""
     siblings = [entry.on(target) for target in TARGETS if entry.on(target).path.exists()]
+    siblings = siblings or [entry]
     study = load_study(siblings)
     if not study or study.coverage < least_coverage:
         fresh = study_kernel(siblings, budget)
