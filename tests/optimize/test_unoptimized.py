@@ -72,7 +72,8 @@ def test_an_index_that_may_wrap_is_not_taken_apart():
       %x = load i32, ptr addrspace(1) %q
       store i32 %x, ptr addrspace(1) %p
       ret void"""
-    text = kernel(body).replace("entry:\n", "entry:\n  %first = alloca i32, addrspace(5)\n")
+    variable = "entry:\n %v = alloca i32, addrspace(5)\n store i32 %n, ptr addrspace(5) %v\n"
+    text = kernel(body).replace("entry:\n", variable)
     assert run(text, "gfx942", (3,), data=(7, 8, 9), n=-(2**31))[1] == [7, 8, 9]
 
 
@@ -116,15 +117,18 @@ def test_a_pointer_into_either_of_two_spaces_stays_flat(target):
     assert run(TILE + kernel(body), target, (4,))[1] == [12, 3, 12, 3]
 
 
-def test_optimised_ir_skips_the_passes():
+@pytest.mark.parametrize("kind", ["", "volatile "])
+def test_only_unoptimised_ir_gets_the_passes(kind):
     listings = []
     body = """%q = getelementptr i32, ptr addrspace(1) %p, i32 %n
       store i32 1, ptr addrspace(1) %q
       ret void"""
     steps = ["simplify", "optimize"]
-    wavesmith.compile(kernel(body), "gfx942", print_after=steps, show=listings.append)
+    variable = f"entry:\n %v = alloca i32, addrspace(5)\n store {kind}i32 %n, ptr addrspace(5) %v\n"
+    text = kernel(body).replace("entry:\n", variable)
+    wavesmith.compile(text, "gfx942", print_after=steps, show=listings.append)
     before, after = (listing.partition("\n")[2] for listing in listings)
-    assert before == after
+    assert (before == after) == bool(kind)
 
 
 def test_a_call_through_an_alias():
