@@ -1,10 +1,10 @@
 """Fuzz one of our parsers with atheris, from seeds that the tests use.
 
-    python -m bench.fuzz ir|assembly|rules|object|model|log [--seconds 60] [--seed N] [--out DIR]
+    python -m bench.fuzz ir|assembly|rules|object|model|log|policy [--seconds 60] [--also FILE...]
 
 An input may be accepted or refused. Anything else is a fault: another exception, an internal error,
 more than 5 CPU seconds, or more than 4 GiB. The smallest input for each place that fails is kept
-in DIR, and the exit status is then 1. Seconds are CPU seconds.
+in build/fuzz, and the exit status is then 1. Seconds are CPU seconds.
 """
 
 import argparse
@@ -109,15 +109,16 @@ def _hang(*_):
 
 def _fuzz(args, corpus):
     target = TARGETS[args.parser]
-    with atheris.instrument_imports(include=["wavesmith"]):
-        seeds = target.seeds()
-        for number, seed in enumerate(seeds):
-            target.read(seed)  # which also imports what is imported late
-            Path(corpus, str(number)).write_bytes(seed)
+    atheris.instrument_imports(include=["wavesmith"]).__enter__()  # also for what is imported late
+    seeds = target.seeds() + [path.read_bytes() for path in args.also]
+    for number, seed in enumerate(seeds):
+        Path(corpus, str(number)).write_bytes(seed)
+    print(f"{args.parser}: {len(seeds)} seeds", flush=True)
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY_BYTES, MEMORY_BYTES))
     signal.signal(signal.SIGVTALRM, _hang)
     options = [f"-seed={args.seed}", "-max_len=16384", "-verbosity=0", "-rss_limit_mb=0"]
     options += ["-mutate_depth=2", "-print_funcs=0"]  # most inputs with more changes are refused
+    options.append(f"-artifact_prefix={corpus}/")
     mutator = {"custom_mutator": TextMutator(seeds)} if target.is_text else {}
     session = Session(args.parser, args.seconds, args.out)
     atheris.Setup([sys.argv[0], *options, corpus], session.try_input, **mutator)
@@ -129,6 +130,7 @@ def main():
     parser.add_argument("parser", choices=TARGETS)
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--also", nargs="+", type=Path, default=[], help="more seeds")
     parser.add_argument("--out", type=Path, default=Path("build/fuzz"))
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as corpus:

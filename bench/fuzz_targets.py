@@ -3,11 +3,14 @@
 Imports stand in the functions, because atheris instruments a module only as it is imported.
 """
 
+import ast
+import io
 import re
 import struct
 import tempfile
 import zlib
 from collections.abc import Callable
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,8 +31,39 @@ def _files(pattern):
     return [data for data in found if len(data) <= _SEED_BYTES]
 
 
+def _accepted(candidates, read):
+    from wavesmith.errors import Error
+
+    accepted = []
+    for candidate in candidates:
+        with suppress(Error):
+            read(candidate)
+            accepted.append(candidate)
+    return accepted
+
+
+def _quoted(pattern, read):
+    """The inputs that the tests hold as strings, and the manual as examples."""
+    texts = set()
+    for path in ROOT.glob("tests/**/*.py"):
+        nodes = ast.walk(ast.parse(path.read_bytes()))
+        values = [node.value for node in nodes if isinstance(node, ast.Constant)]
+        texts |= {value.encode(errors="replace") for value in values if isinstance(value, str)}
+    for path in ROOT.glob("docs/*.md"):
+        texts.update(re.findall(rb"(?s)```\w*\n(.*?)```", path.read_bytes()))
+    fitting = [text for text in texts if text.count(b"\n") > 2 and len(text) <= _SEED_BYTES]
+    return _accepted(sorted(text for text in fitting if re.search(pattern, text)), read)
+
+
 def _without_comments(texts, marker):
     return [re.sub(rb"(?m)^\s*" + marker + rb".*\n", b"", text) for text in texts]
+
+
+@contextmanager
+def _as_file(data, suffix):
+    with tempfile.NamedTemporaryFile(suffix=suffix, buffering=0) as file:
+        file.write(data)
+        yield file.name
 
 
 def _text(data):
@@ -43,29 +77,34 @@ def _ir_seeds():
 
     made = [make_case(generate(seed, 64, set(FEATURES), 1)).text.encode() for seed in range(40)]
     made = [text for text in made if len(text) <= _SEED_BYTES]
-    return _without_comments([*_files("tests/cases/*.ll"), *_files("src/*/demo/*.ll"), *made], b";")
+    found = _files("tests/cases/*.ll") + _files("src/*/demo/*.ll") + made
+    return _without_comments(found, b";") + _quoted(b"amdgpu_kernel", _compile_ir)
 
 
-def _compile_ir(data):
+def _compile(data, file):
     from wavesmith.pipeline.driver import compile_texts
     from wavesmith.pipeline.options import Options
 
+    named = re.search(rb"gfx(90a|950|1100|1201)", data)
     options = Options()
-    options.target, options.show = "gfx942", str
-    return compile_texts([_text(data)], ["fuzzed.ll"], options)
+    options.target, options.show = named[0].decode() if named else "gfx942", str
+    return compile_texts([_text(data)], [file], options)
+
+
+def _compile_ir(data):
+    return _compile(data, "fuzzed.ll")
 
 
 def _assembly_seeds():
     printed = [_compile_ir(seed).assembly.encode() for seed in _files("tests/cases/*.ll")[:4]]
-    return _without_comments(_files("tests/**/*.s") + printed, b"(;|//)")
+    found = _files("tests/**/*.s") + _files("examples/**/*.s") + printed
+    return _without_comments(found, b"(;|//)") + _quoted(rb"(?m)^\s*(\.\w+ |[sv]_)", _assemble)
 
 
 def _assemble(data):
-    from wavesmith.assembler import assemble
-
     if re.search(rb"(?i)\.inc", data):  # .include and .incbin would read this machine's files
         return None
-    return assemble(_text(data), "" if b".amdgcn_target" in data else "gfx942").code()
+    return _compile(data, "fuzzed.s")
 
 
 def _rule_seeds():
@@ -77,16 +116,10 @@ def _rule_seeds():
 
 def _self_contained(text):
     """Runs of a few statements that can be read without the rest of their file."""
-    from wavesmith.errors import InputError
-
     version, *statements = re.split(rb"\n+(?=\S)", text.strip())
-    for start in range(0, len(statements), _RULES_IN_A_SEED):
-        seed = b"\n".join([version, *statements[start : start + _RULES_IN_A_SEED]])
-        try:
-            _check_rules(seed)
-        except InputError:
-            continue
-        yield seed
+    starts = range(0, len(statements), _RULES_IN_A_SEED)
+    runs = [b"\n".join([version, *statements[at : at + _RULES_IN_A_SEED]]) for at in starts]
+    return _accepted(runs, _check_rules)
 
 
 def _check_rules(data):
@@ -129,11 +162,40 @@ def _check_model(data):
     from wavesmith.model.processor import Processor
     from wavesmith.model.reader import read_description
 
-    with tempfile.NamedTemporaryFile(suffix=".toml", buffering=0) as file:
-        file.write(data)
-        processor = Processor(read_description(file.name))
+    with _as_file(data, ".toml") as path:
+        processor = Processor(read_description(path))
     check_processor(processor)
     return [processor.explain(each) for each in processor.instructions.values()]
+
+
+def _log_seeds():
+    from wavesmith.advisor.log import LogWriter, TensorSpec
+
+    stream = io.BytesIO()
+    features = [TensorSpec("mask", "int64_t", (1, 3)), TensorSpec("progress", "float", (1,))]
+    writer = LogWriter(stream, features, 1)
+    writer.context("k")
+    for column in range(2):
+        writer.observation({"mask": [1, 1, 0], "progress": 0.5}, column)
+        writer.outcome(column)
+    return [stream.getvalue(), *_files("tests/advisor/*.log")]
+
+
+def _read_log(data):
+    from wavesmith.advisor.log import LogReader
+
+    return list(LogReader(io.BytesIO(data)))
+
+
+def _policy_seeds():
+    return [(PACKAGE / "regalloc/learned.policy").read_bytes(), *_files("tests/advisor/*.policy")]
+
+
+def _read_policy(data):
+    from wavesmith.advisor.policies import load_network
+
+    with _as_file(data, ".policy") as path:
+        return load_network(path)
 
 
 TARGETS = {
@@ -142,4 +204,6 @@ TARGETS = {
     "rules": Target(_rule_seeds, _check_rules),
     "object": Target(_object_seeds, _read_object, is_text=False),
     "model": Target(_model_seeds, _check_model),
+    "log": Target(_log_seeds, _read_log),
+    "policy": Target(_policy_seeds, _read_policy),
 }
