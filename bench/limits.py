@@ -131,6 +131,7 @@ TRIALS = {
     "metadata": Trial("a.s", lambda: _metadata(_MANY), "nest"),
     "assembled-bytes": Trial("a.s", lambda: ".fill 4000000000, 8, 0\n", "268435456"),
     "image": Trial("a.s", lambda: ".bss\n.zero 4000000000000\n", "bytes"),
+    "virtual-width": Trial("a.s", lambda: "k:\n.vreg %x[4000000000]\ns_endpgm\n", "1 to 1024"),
     "stated-bundle": Trial("a.co", lambda: _compressed(1 << 40, 1), "limit", "check {}"),
     "lying-bundle": Trial("a.co", lambda: _compressed(100, 1 << 24), "size", "check {}"),
     "rule-nesting": Trial(

@@ -9,6 +9,7 @@ from wavesmith.ir.kernel import AssemblyOp
 from wavesmith.ir.operands import Imm, Use
 from wavesmith.isa.registers import register_name
 from wavesmith.isa.target import Target
+from wavesmith.reader.tokens import is_number
 
 
 def expand_inline_assembly(inst: Inst, op: AssemblyOp, target: Target) -> list[Inst]:
@@ -38,7 +39,7 @@ def _substitute(text: str, operands: list[str], line: int) -> str:
         else:
             rest = piece.lstrip("0123456789")
             number = piece[: len(piece) - len(rest)]
-        if not (number.isascii() and number.isdigit()) or int(number) >= len(operands):
+        if not is_number(number) or int(number) >= len(operands):
             raise InputError(f"the assembly has no operand ${number}", line)
         result += operands[int(number)] + rest
     return result

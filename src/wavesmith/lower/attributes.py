@@ -6,6 +6,7 @@ from wavesmith.errors import InputError
 from wavesmith.ir.kernel import KernelFunction
 from wavesmith.isa.target import Target
 from wavesmith.reader.syntax import Definition, Module
+from wavesmith.reader.tokens import is_number
 
 
 def read_attributes(module: Module, definition: Definition, target: Target) -> KernelFunction:
@@ -47,13 +48,13 @@ def read_attributes(module: Module, definition: Definition, target: Target) -> K
 
 def node_numbers(module: Module, reference: str) -> list[int]:
     words = [item.split()[-1] for item in module.node(reference)]
-    return [int(word) for word in words if word.isascii() and word.isdigit()]
+    return [int(word) for word in words if is_number(word)]
 
 
 def _numbers(definition: Definition, name: str) -> list[int]:
     text = definition.attributes.get(name, "")
     words = [word.strip() for word in text.split(",")] if text else []
-    if not all(word.isascii() and word.isdigit() for word in words):
+    if not all(is_number(word) for word in words):
         raise InputError(f'"{name}" takes numbers, not "{text}"', definition.line)
     return [int(word) for word in words]
 

@@ -16,6 +16,7 @@ from wavesmith.lower.bits import from_dwords, sign_extend, to_dwords
 from wavesmith.lower.context import Context
 from wavesmith.reader import types
 from wavesmith.reader.syntax import Statement, Value
+from wavesmith.reader.tokens import is_number
 from wavesmith.reader.types import Type
 
 _FILES: Final = {"s": (SGPR, 0), "r": (SGPR, 0), "v": (VGPR, V0), "a": (AGPR, A0)}
@@ -85,7 +86,7 @@ def _input(c: Context, op: AssemblyOp, word: str, value: Value) -> Source:
         c.number(value)
         op.srcs.append(Slot("constant", 1, FIELD, ""))
         return sign_extend(b, c.one(value), value.type.bits)
-    if word.isascii() and word.isdigit() and int(word) < op.outputs:
+    if is_number(word) and int(word) < op.outputs:
         output = op.defs[int(word)]
         slot = Slot("tied", output.size, output.accepts, output.type)
         slot.tied = int(word)
@@ -128,7 +129,7 @@ def _pinned(c: Context, word: str) -> Slot:
         slot.fixed = VCC
         return slot
     numbers = name[1:].strip("[]").split(":")
-    if name[:1] not in ("s", "v", "a") or not all(n.isascii() and n.isdigit() for n in numbers):
+    if name[:1] not in ("s", "v", "a") or not all(is_number(n) for n in numbers):
         raise c.refuse(f"the assembly constraint '{word}'")
     accepts, base = _FILES[name[0]]
     first, last = int(numbers[0]), int(numbers[-1])

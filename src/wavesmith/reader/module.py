@@ -12,7 +12,7 @@ from wavesmith.errors import InputError, Unsupported
 from wavesmith.ir.cfg import add_edge
 from wavesmith.reader.statements import StatementReader
 from wavesmith.reader.syntax import BasicBlock, Definition, Global, Module, Parameter, Statement
-from wavesmith.reader.tokens import END, name_of, split_line, text_of
+from wavesmith.reader.tokens import END, is_number, name_of, split_line, text_of
 
 _TERMINATORS: Final = frozenset(("br", "switch", "ret", "unreachable"))
 _TAIL_MARKS: Final = frozenset(("tail", "musttail", "notail"))
@@ -184,7 +184,7 @@ class _ModuleReader(StatementReader):
 
     def _number_name(self, name: str) -> str:
         name = name or str(self.next_number)
-        if name.isascii() and name.isdigit() and len(name) < 20:
+        if is_number(name):
             self.next_number = int(name) + 1
         return name
 

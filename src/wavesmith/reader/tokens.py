@@ -54,6 +54,11 @@ def unescape(token: str) -> bytes:
     return bytes(data)
 
 
+def is_number(word: str) -> bool:
+    """Whether int() takes it, and gives what fits 64 bits."""
+    return word.isascii() and word.isdigit() and len(word) < 20
+
+
 def text_of(token: str) -> str:
     return unescape(token).decode("utf-8", "replace")
 
@@ -125,7 +130,7 @@ class Cursor:
 
     def number(self) -> int:
         token = self.take()
-        if not (token.isascii() and token.isdigit() and len(token) < 20):
+        if not is_number(token):
             raise self.unexpected("a number", token)
         return int(token)
 
