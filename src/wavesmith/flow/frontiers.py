@@ -1,7 +1,7 @@
 """Work out the path of a wave whose lanes part ways (after Diamos et al., "thread frontiers").
 
 The wave always runs the first block, in layout order, at which any lane stands. For each block
-this finds the later blocks where lanes may be waiting meanwhile, as a set of bits. A uniform
+this finds the later blocks where lanes may be waiting meanwhile, by their indices. A uniform
 branch stays a real branch, and costs nothing.
 
 Requires: the order of `flow.normalize`.
@@ -19,29 +19,17 @@ from wavesmith.ir.core import Block, Function
 MAX_WAITING: Final = 1_000_000
 
 
-def first_of(blocks: int) -> int:
-    return (blocks & -blocks).bit_length() - 1
-
-
 class Frontiers:
     def __init__(self, function: Function) -> None:
         self.blocks = function.blocks
-        count = len(self.blocks)
-        self.waiting = [0] * count
-        self.masked = 0  # the blocks at which lanes ever wait
+        self.waiting: list[set[int]] = [set() for _ in self.blocks]
+        self.masked: set[int] = set()  # the blocks at which lanes ever wait
         self.twin = _find_twins(self.blocks)
         while self._sweep():
             pass
-        if sum([waiting.bit_count() for waiting in self.waiting]) > MAX_WAITING:
-            busiest = max(self.blocks, key=self._count_waiting)
-            problem = f"divergent branches nest or overlap {self._count_waiting(busiest)} deep here"
-            raise Unsupported(f"{problem}, over too much code", busiest.insts[-1].line)
-
-    def _count_waiting(self, block: Block) -> int:
-        return self.waiting[block.index].bit_count()
 
     def is_masked(self, block: Block) -> bool:
-        return self.masked >> block.index & 1 != 0
+        return block.index in self.masked
 
     def may_be_empty(self, block: Block) -> bool:
         """Whether the wave can come to it with no lane, and so may go straight on."""
@@ -54,29 +42,35 @@ class Frontiers:
     def _sweep(self) -> bool:
         """Says whether a header has learnt of lanes that wait from an earlier trip."""
         again = False
+        total = 0
         for block in self.blocks:
             waiting = self.waiting[block.index]
+            total += len(waiting)
+            if total > MAX_WAITING:
+                problem = f"divergent branches nest or overlap {len(waiting)} deep here"
+                raise Unsupported(f"{problem}, over too much code", block.insts[-1].line)
             if self.may_be_empty(block):
                 self._go_on(waiting)
-            is_divergent = block.insts[-1].op is g.IF
-            for succ in block.succs:
-                if succ.index > block.index and is_divergent:
-                    waiting |= 1 << succ.index
-                elif succ.index > block.index:
-                    self._go_on(waiting | 1 << succ.index)
-            if is_divergent:
+            later = [succ.index for succ in block.succs if succ.index > block.index]
+            if block.insts[-1].op is g.IF:
+                waiting = waiting.union(later)
                 self._go_on(waiting)
+            else:
+                for index in later:
+                    self._go_on(waiting | {index})
             for succ in block.succs:
                 if succ.index <= block.index:
-                    again = again or waiting & ~self.waiting[succ.index] != 0
+                    again = again or not waiting <= self.waiting[succ.index]
                     self.waiting[succ.index] |= waiting
                     self.masked |= waiting
         return again
 
-    def _go_on(self, waiting: int) -> None:
-        rest = waiting & waiting - 1
-        self.waiting[first_of(waiting)] |= rest
-        self.masked |= rest
+    def _go_on(self, waiting: set[int]) -> None:
+        if len(waiting) > 1:
+            first = min(waiting)
+            rest = waiting - {first}
+            self.waiting[first] |= rest
+            self.masked |= rest
 
 
 def _is_header(block: Block) -> bool:

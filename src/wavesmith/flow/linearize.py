@@ -12,7 +12,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from wavesmith.flow.frontiers import Frontiers, first_of
+from wavesmith.flow.frontiers import Frontiers
 from wavesmith.flow.masks import Masks, MaskVariable
 from wavesmith.ir import generic as g
 from wavesmith.ir.cfg import add_edge, end_with_jump, find_dominators
@@ -99,7 +99,7 @@ class _Linearizer:
         if len(block.succs) != 1 or len(block.insts) > _SHORT_BLOCK:
             return True
         succ = block.succs[0]
-        if succ.index < first_of(self.frontiers.waiting[block.index]):
+        if succ.index < min(self.frontiers.waiting[block.index]):
             return True
         if any(not phi.results[0].divergent for phi in succ.phis):
             return True
@@ -150,19 +150,16 @@ class _Linearizer:
         self.layout.append(edge)
         return edge
 
-    def _go_on(self, source: Block, waiting: int) -> None:
-        first = first_of(waiting)
-        self._jump(source, first, waiting ^ 1 << first)
+    def _go_on(self, source: Block, waiting: set[int]) -> None:
+        first = min(waiting)
+        self._jump(source, first, waiting - {first})
 
-    def _jump(self, source: Block, index: int, waiting: int) -> None:
+    def _jump(self, source: Block, index: int, waiting: set[int]) -> None:
         """Where lanes wait only if the wave came another way, none does now."""
-        absent = self.frontiers.waiting[index] & ~waiting
-        while absent:
-            first = first_of(absent)
-            absent ^= 1 << first
-            if first in self.pending:
-                self.pending[first].assign(source, Imm(0))
-            for _, variable in self.phis[first]:
+        for absent in sorted(self.frontiers.waiting[index] - waiting):
+            if absent in self.pending:
+                self.pending[absent].assign(source, Imm(0))
+            for _, variable in self.phis[absent]:
                 variable.assign(source, Undef(0))
         end_with_jump(source, self.masks.line)
         add_edge(source, self.starts[index])
@@ -190,41 +187,42 @@ class _Linearizer:
             masks.enter(edge, edge.insts, last.line)
             self._move_all(block, edge, succ, waiting)
 
-    def _move_all(self, block: Block, source: Block, succ: Block, waiting: int) -> None:
+    def _move_all(self, block: Block, source: Block, succ: Block, waiting: set[int]) -> None:
         self._assign_phis(block, succ, waiting)
         if succ.index <= block.index:
             self._jump(source, succ.index, waiting)
             return
         if succ.index in self.pending:
             self._add_lanes(succ, self.masks.exec, waiting)
-        self._go_on(source, waiting | 1 << succ.index)
+        self._go_on(source, waiting | {succ.index})
 
-    def _add_lanes(self, succ: Block, lanes: Source, waiting: int) -> None:
+    def _add_lanes(self, succ: Block, lanes: Source, waiting: set[int]) -> None:
         masks = self.masks
         variable = self.pending[succ.index]
-        if waiting >> succ.index & 1:
+        if succ.index in waiting:
             lanes = masks.compute("or", [variable.read(masks.block), lanes])
         elif lanes is masks.exec:
             lanes = masks.compute("mov", [lanes])
         variable.assign(masks.block, lanes)
 
-    def _assign_phis(self, block: Block, succ: Block, waiting: int) -> None:
+    def _assign_phis(self, block: Block, succ: Block, waiting: set[int]) -> None:
         masks = self.masks
         for phi, variable in self.phis[succ.index]:
             value = phi.srcs[self.lane_preds[succ.index].index(block)]
-            if phi.results[0].divergent and waiting >> succ.index & 1:
+            if phi.results[0].divergent and succ.index in waiting:
                 if not isinstance(value, Undef):
                     variable.assign(masks.block, masks.blend(variable.read(masks.block), value))
             else:
                 variable.assign(masks.block, masks.in_registers(value, len(phi.results[0].parts)))
 
-    def _part_ways(self, block: Block, condition: Source, succs: list[Block], waiting: int) -> None:
+    def _part_ways(
+        self, block: Block, condition: Source, succs: list[Block], waiting: set[int]
+    ) -> None:
         masks = self.masks
         self.conditions[block] = condition
-        after = waiting
+        after = waiting | {succ.index for succ in succs if succ.index > block.index}
         for succ in succs:
             self._assign_phis(block, succ, waiting)
-            after |= (succ.index > block.index) << succ.index
         nearest = min(succs, key=_index)
         goes_straight = nearest.index <= block.index or not self.frontiers.is_masked(nearest)
         for succ in succs:

@@ -10,7 +10,6 @@ Scores are logarithms in integers, so that every machine makes the same plan.
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from heapq import heappop, heappush
 from typing import Final
 
@@ -18,6 +17,10 @@ from wavesmith.regalloc.eviction_features import GapFeatures, log2
 from wavesmith.regalloc.eviction_gaps import Gap, find_gaps
 from wavesmith.regalloc.eviction_lives import Lives
 from wavesmith.regalloc.eviction_network import Network
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 _SWEEPS: Final = 5
 _NUMBER_BITS: Final = 28  # a key of the heap is a negated score, and then a gap's number
