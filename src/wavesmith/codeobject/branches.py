@@ -44,14 +44,17 @@ def relax_branches(
     if not far:
         return
     original = function.blocks
+    replaced: dict[Block, dict[Block, Block]] = {}
     blocks: list[Block] = []
     for index, block in enumerate(original):
         blocks.append(block)
         if any(inst in far for inst in block.insts):
             following = original[index + 1] if index + 1 < len(original) else None
-            for jump in _split(block, following, far, target):
+            for jump in _split(block, following, far, target, replaced):
                 jump.insts = _far_jump(spare_sgpr, target)
                 blocks.append(jump)
+    for goal, jumps in replaced.items():
+        goal.preds = [jumps.get(pred, pred) for pred in goal.preds]
     function.set_blocks(blocks)
 
 
@@ -85,8 +88,17 @@ def _far_branches(function: Function, slack: int) -> set[Inst]:
     return {inst for inst, at, goal in branches if abs(starts[goal] - at) > limit}
 
 
-def _split(block: Block, following: Block | None, far: set[Inst], target: Target) -> list[Block]:
-    """Send the far branches of a block to new, empty blocks that come right after it."""
+def _split(
+    block: Block,
+    following: Block | None,
+    far: set[Inst],
+    target: Target,
+    replaced: dict[Block, dict[Block, Block]],
+) -> list[Block]:
+    """Send the far branches of a block to new, empty blocks that come right after it.
+
+    `replaced` gains, for each goal, the new block that is now its predecessor in place of this.
+    """
     last = block.insts[-1]
     if following is not None and last.op.base not in ("s_branch", "s_endpgm"):
         block.insts = [*block.insts, Inst(opcodes(target)["s_branch"], [], [Label(following)])]
@@ -98,7 +110,7 @@ def _split(block: Block, following: Block | None, far: set[Inst], target: Target
             jump.preds = [block]
             jump.succs = [goal]
             block.succs = [jump if succ is goal else succ for succ in block.succs]
-            goal.preds = [jump if pred is block else pred for pred in goal.preds]
+            replaced.setdefault(goal, {})[block] = jump
     for inst in block.insts:
         goal = label_of(inst)
         if goal is not None and goal in jumps:

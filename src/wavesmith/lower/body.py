@@ -12,6 +12,7 @@ from wavesmith.errors import InputError, Unsupported
 from wavesmith.ir import generic as g
 from wavesmith.ir.cfg import dominator_children, find_dominators, preorder, reverse_postorder
 from wavesmith.ir.core import Access, Block
+from wavesmith.ir.evaluate import ones
 from wavesmith.ir.operands import Source
 from wavesmith.lower import atomics, integers, memory, origins, pointers, values, vectors
 from wavesmith.lower.amdgcn import lower_amdgcn
@@ -28,6 +29,7 @@ from wavesmith.reader.syntax import BasicBlock, Definition, Parameter, Statement
 from wavesmith.reader.types import Type
 
 MAX_VALUES: Final = 8_000_000  # after inlining
+_FEW_CASES: Final = 16  # a switch with more is searched by bisection
 _NAMES: Final[dict[str, str]] = {}
 
 
@@ -128,6 +130,7 @@ class _Body:
         self.b = c.b
         self.definition = c.frame.definition
         self.starts: dict[Block, Block] = {}  # the first lowered block of each
+        self.wide_phis: dict[Statement, dict[BasicBlock, Value]] = {}
         self.after = c.b.new_block(_carried_widths(self.definition.returns))
 
     def lower(self) -> list[Source]:
@@ -179,10 +182,18 @@ class _Body:
     def _incoming(self, source: BasicBlock, target: BasicBlock) -> list[Source]:
         carried: list[Source] = []
         for phi in _phis(target):
-            if source not in phi.targets:
+            value = self._value_from(phi, source)
+            if value is None:
                 raise InputError(f"the phi has no value for the block '{source.name}'", phi.line)
-            carried += _pack(self.b, self.c.get(phi.operands[phi.targets.index(source)]), phi.type)
+            carried += _pack(self.b, self.c.get(value), phi.type)
         return carried
+
+    def _value_from(self, phi: Statement, source: BasicBlock) -> Value | None:
+        if len(phi.targets) <= _FEW_CASES:
+            return phi.operands[phi.targets.index(source)] if source in phi.targets else None
+        if phi not in self.wide_phis:
+            self.wide_phis[phi] = dict(zip(phi.targets, phi.operands, strict=True))
+        return self.wide_phis[phi].get(source)
 
     def _lower_terminator(self, block: BasicBlock, s: Statement) -> None:
         c, b = self.c, self.b
@@ -197,24 +208,51 @@ class _Body:
             self._lower_branch(block, s)
 
     def _lower_switch(self, block: BasicBlock, s: Statement) -> None:
-        c, b = self.c, self.b
-        subject = s.operands[0]
-        cases: dict[BasicBlock, list[Value]] = {}
-        for index in range(1, len(s.operands)):
-            cases.setdefault(s.targets[index], []).append(s.operands[index])
         default = s.targets[0]
-        if cases and _is_unreachable(default):
+        if _is_unreachable(default):
             default = s.targets[-1]
-        cases.pop(default, None)
-        for target, numbers in cases.items():
+        cases = [index for index in range(1, len(s.operands)) if s.targets[index] is not default]
+        if len({s.targets[index] for index in cases}) <= _FEW_CASES:
+            self._test_in_turn(block, s, cases, default)
+        else:
+            mask = ones(s.operands[0].type.bits)
+            ordered = sorted([(s.operands[index].number & mask, index) for index in cases])
+            self._bisect(block, s, [index for _, index in ordered], default)
+
+    def _bisect(
+        self, block: BasicBlock, s: Statement, cases: list[int], default: BasicBlock
+    ) -> None:
+        """`cases` are places among the switch's operands, in the order of their numbers."""
+        if len(cases) <= _FEW_CASES // 2:
+            self._test_in_turn(block, s, cases, default)
+            return
+        b, depth, middle = self.b, len(self.b.path), len(cases) // 2
+        below, above = b.new_block([]), b.new_block([])
+        b.branch(self._compare("ult", s, cases[middle]), below, [], above, [])
+        for half, start in ((cases[:middle], below), (cases[middle:], above)):
+            b.ascend(depth)
+            b.descend(start)
+            self._bisect(block, s, half, default)
+
+    def _test_in_turn(
+        self, block: BasicBlock, s: Statement, cases: list[int], default: BasicBlock
+    ) -> None:
+        b = self.b
+        by_target: dict[BasicBlock, list[int]] = {}
+        for index in cases:
+            by_target.setdefault(s.targets[index], []).append(index)
+        for target, indices in by_target.items():
             matches: Source = b.const(0, 1)
-            for number in numbers:
-                equal = integers.compare(b, "eq", c.get(subject), c.get(number), subject.type.bits)
-                matches = b.binary(g.OR, matches, equal)
+            for index in indices:
+                matches = b.binary(g.OR, matches, self._compare("eq", s, index))
             otherwise = b.new_block([])
             b.branch(matches, self._start(target), self._incoming(block, target), otherwise, [])
             b.descend(otherwise)
         b.jump(self._start(default), self._incoming(block, default))
+
+    def _compare(self, predicate: str, s: Statement, case: int) -> Source:
+        subject, number = self.c.get(s.operands[0]), self.c.get(s.operands[case])
+        return integers.compare(self.b, predicate, subject, number, s.operands[0].type.bits)
 
     def _lower_branch(self, block: BasicBlock, s: Statement) -> None:
         taken, other = s.targets[0], s.targets[-1]

@@ -106,6 +106,8 @@ def _cast_scalar(c: Context, s: Statement, x: list[Source]) -> list[Source]:
     if opcode == "fpext":
         return [conversions.widen_float(b, x[0], source, target.bits)]
     if opcode == "fptrunc":
+        if s.flags & g.AFN and source.bits == 64:  # which lets it round twice
+            x = [b.machine("v_cvt_f32_f64", x)]
         return [conversions.narrow_float(b, x[0], target)]
     if opcode == "uitofp" or opcode == "sitofp":
         return [conversions.int_to_float(b, x, source.bits, opcode == "sitofp", target)]

@@ -48,7 +48,7 @@ class _Group:
             and access.object == own.object
             and access.invariant == own.invariant
             and access.nontemporal == own.nontemporal
-            and (access.offset_bytes - own.offset_bytes) % 4 == 0
+            and (own.size_bytes < 4 or (access.offset_bytes - own.offset_bytes) % 4 == 0)
         )
 
     def add(self, inst: Inst, access: Access) -> None:
@@ -72,23 +72,28 @@ class _Group:
 
 def merge_accesses(kernel: KernelFunction) -> None:
     for block in kernel.blocks:
-        groups = _gather(block)
+        groups = gather(block, False)
         if groups:
             replacements: dict[Inst, list[Inst]] = {}
             for group in groups:
                 for member in group.members:
                     replacements[member] = []
                 replacements[group.members[-1 if group.is_store else 0]] = _cover(kernel, group)
-            insts: list[Inst] = []
-            for inst in block.insts:
-                if inst.access is not None and inst in replacements:
-                    insts += replacements[inst]
-                else:
-                    insts.append(inst)
-            block.insts = insts
+            replace_accesses(block, replacements)
 
 
-def _gather(block: Block) -> list[_Group]:
+def replace_accesses(block: Block, replacements: dict[Inst, list[Inst]]) -> None:
+    insts: list[Inst] = []
+    for inst in block.insts:
+        if inst.access is not None and inst in replacements:
+            insts += replacements[inst]
+        else:
+            insts.append(inst)
+    block.insts = insts
+
+
+def gather(block: Block, narrow: bool) -> list[_Group]:
+    """The groups of accesses of whole dwords, or else of those of less."""
     groups: list[_Group] = []
     open_groups: list[_Group] = []
     for position, inst in enumerate(block.insts):
@@ -100,9 +105,8 @@ def _gather(block: Block) -> list[_Group]:
                 group for group in open_groups if group.is_scalar and group.access.invariant
             ]
             continue
-        mergeable = (
-            access.size_bytes >= 4 and access.space != g.BUFFER_SPACE and not access.volatile
-        )
+        is_plain = access.space != g.BUFFER_SPACE and not access.volatile
+        mergeable = is_plain and (access.size_bytes < 4) == narrow
         own: _Group | None = None
         kept: list[_Group] = []
         for group in open_groups:

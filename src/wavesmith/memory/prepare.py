@@ -37,7 +37,7 @@ def prepare_accesses(function: Function, target: Target) -> None:
             block.insts.append(inst)
             access = inst.access
             if access is not None and _has_address(inst):
-                _split_address(b, inst, access)
+                split_address(b, inst, access)
                 if inst.op is g.LOAD and not inst.results[0].divergent and not is_ordered(access):
                     may_be_stale = written & stores.overlapping(access) and not access.unwritten
                     if access.invariant or not may_be_stale:
@@ -103,7 +103,7 @@ class _Stores:
         return written
 
 
-def _split_address(b: Builder, inst: Inst, access: Access) -> None:
+def split_address(b: Builder, inst: Inst, access: Access) -> None:
     address = inst.srcs[0]
     if isinstance(address, Imm):
         if address.width == 32 and address.signed() > 0:

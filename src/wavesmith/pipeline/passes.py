@@ -23,6 +23,7 @@ from wavesmith.ir.kernel import KernelFunction
 from wavesmith.isa.target import Target
 from wavesmith.memory.instructions import select_accesses
 from wavesmith.memory.merge import merge_accesses
+from wavesmith.memory.narrow import widen_accesses
 from wavesmith.memory.prepare import prepare_accesses
 from wavesmith.memory.private import place_private_objects
 from wavesmith.model.load import load_model
@@ -79,6 +80,9 @@ def _optimize(kernel: KernelFunction, target: Target) -> None:
         from wavesmith.optimize.kernel import remove_indexing
 
         remove_indexing(kernel, target)
+    if widen_accesses(kernel, target):
+        rebuild(kernel, target)
+        remove_dead_code(kernel)
 
 
 def _structure(kernel: KernelFunction, target: Target) -> None:

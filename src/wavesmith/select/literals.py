@@ -13,7 +13,9 @@ from wavesmith.isa.target import Target
 def use_short_literal(inst: Inst, values: list[list[Source]], target: Target) -> None:
     """`values` are the dwords of each source, and are reordered to suit the new opcode."""
     op = inst.op
-    if inst.mods or op.form != "e64" or "vop3_literal" in target.features:
+    if inst.mods or op.form != "e64":
+        return
+    if "vop3_literal" in target.features and op.base != "v_fma_f32":  # which can then be paired
         return
     place = -1
     for index, dwords in enumerate(values):
