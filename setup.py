@@ -19,7 +19,7 @@ COMPILED = """ir isa reader combine lower optimize flow uniformity memory select
 # These hold public classes and functions, which should behave as ordinary Python ones.
 INTERPRETED = """timing/report.py codeobject/reader.py
     checker/inputs.py checker/report.py checker/allow.py
-    uniformity/plain.py uniformity/report.py pipeline/parallel.py""".split()
+    regalloc/plain.py uniformity/plain.py uniformity/report.py pipeline/parallel.py""".split()
 FINAL = "from typing import Final"
 
 

@@ -15,7 +15,7 @@ from wavesmith.errors import Unsupported
 from wavesmith.ir.core import ACCUMULATOR, SCALAR, SCALAR_SLOT, VECTOR, VECTOR_SLOT
 from wavesmith.ir.kernel import KernelFunction
 from wavesmith.ir.liveness import Liveness
-from wavesmith.ir.operands import V0, VCC
+from wavesmith.ir.operands import A0, V0, VCC
 from wavesmith.isa.budget import Budget
 from wavesmith.isa.target import Target
 from wavesmith.regalloc import remarks
@@ -47,7 +47,7 @@ def allocate_vectors(kernel: KernelFunction, target: Target) -> None:
     if not kernel.hand_written and vectors.needed() + _COPY_ROOM > budget.vgprs - kernel.lane_vgprs:
         kernel.lane_vgprs = kernel.lane_vgprs or _likely_lane_vgprs(kernel, target, budget)
         _relieve_vectors(kernel, vectors, budget)
-    agprs = _allocate_accumulators(kernel, target, budget)
+    agprs = _allocate_accumulators(kernel, target, budget, vectors.needed())
     left = (budget.vector - agprs) // target.accum_granule * target.accum_granule
     kernel.vgpr_limit = min(budget.vgprs, left) if agprs else budget.vgprs
     ceiling = kernel.vgpr_limit - kernel.lane_vgprs
@@ -102,18 +102,22 @@ def _recompute(kernel: KernelFunction, bank: Bank, limit: int) -> None:
             bank.analyse()
 
 
-def _allocate_accumulators(kernel: KernelFunction, target: Target, budget: Budget) -> int:
-    """Gives the AGPRs used. Assembly may take some at the cost of the VGPRs."""
+def _allocate_accumulators(
+    kernel: KernelFunction, target: Target, budget: Budget, vgprs: int
+) -> int:
+    """Gives the AGPRs used. Assembly may take some at the cost of the `vgprs` that are needed."""
     if not target.agprs or not _uses_agprs(kernel):
         return 0
     accumulators = Bank(kernel, target, ACCUMULATOR, kernel.reserved)
     accumulators.coalesce(0)
-    limit = max(budget.agprs, min(accumulators.needed(), budget.vector // 2))
+    vgprs += kernel.lane_vgprs + _COPY_ROOM
+    share = max(budget.vector // 2, budget.vector - vgprs - -vgprs % target.accum_granule)
+    limit = max(budget.agprs, min(accumulators.needed(), share, target.agprs))
     if accumulators.needed() > limit:
         kernel.spilled_vgprs += accumulators.spill(limit, VECTOR_SLOT, kernel.spills, False)
     used = accumulators.assign(limit, target.agprs)
-    if used > max(limit, budget.vector // 2):
-        raise _refuse_pinned(kernel, "a", budget.vector // 2)
+    if used > max(limit, share):
+        raise _refuse_pinned(kernel, "a", share)
     return used
 
 
@@ -123,7 +127,7 @@ def _uses_agprs(kernel: KernelFunction) -> bool:
             for result in inst.results:
                 if result.bank == ACCUMULATOR:
                     return True
-    return kernel.hand_written
+    return any(reg >= A0 for reg in kernel.reserved)
 
 
 def allocate_scalars(kernel: KernelFunction, target: Target) -> None:

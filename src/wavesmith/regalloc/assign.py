@@ -226,11 +226,12 @@ class _Assigner:
         intended = registers.intended(parts, align)
         if intended >= 0 and registers.is_window_free(intended, size):
             return intended
-        reg = registers.find_window(size, align, end)
-        is_as_good = len(group.members) == size and reg >= 0
-        if intended < 0 or (is_as_good and registers.window_wanted_from(reg, size) >= end):
-            return reg
-        return intended if registers.clear(intended, size, self._fixed_sources(inst)) else reg
+        if intended >= 0 and registers.replan(group):
+            return registers.planned_for(parts[0])
+        if intended >= 0 and group.is_planned:
+            if registers.clear(intended, size, self._fixed_sources(inst)):
+                return intended
+        return registers.find_window(size, align, end)
 
     def _addend(self, inst: Inst) -> int:
         """In its place, a multiply-add has a short encoding."""

@@ -15,8 +15,6 @@ from wavesmith.regalloc.files import FIRST_REGISTER
 from wavesmith.regalloc.groups import Groups
 from wavesmith.regalloc.plan import Plan
 from wavesmith.regalloc.ranges import Ranges
-from wavesmith.regalloc.reloads import raise_reloads
-from wavesmith.regalloc.spill import spill
 
 _SLACK: Final = 2  # with none to spare, every tuple needs a shuffle
 _ROOMY: Final = 32  # registers, so that the slack can be afforded
@@ -40,7 +38,7 @@ class Bank:
         self._measure()
 
     def _measure(self) -> None:
-        self.ranges = Ranges(self.liveness)
+        self.ranges = Ranges(self.liveness, self.target.has("cdna"))
         self.groups: Groups | None = None
         self.peak = max(self.ranges.peaks)
 
@@ -61,6 +59,10 @@ class Bank:
 
     def spill(self, limit: int, slot_bank: int, spills: list[Spill], is_slow: bool) -> int:
         """Requires `coalesce`. Adds to `spills`, and gives how many of them went to slots."""
+        # Few kernels spill, and start-up is most of the time that the others take.
+        from wavesmith.regalloc.reloads import raise_reloads
+        from wavesmith.regalloc.spill import spill
+
         limit -= len(self._named())
         slack = _SLACK if limit > _ROOMY else 0
         new = spill(self.liveness, self.ranges.peaks, limit - slack, slot_bank)
@@ -76,7 +78,7 @@ class Bank:
         groups = self.groups
         assert groups is not None
         plan = Plan(groups, file_size, limit, self.reserved)
-        if self.target.has("cdna") and self.needed() + _SHADOW_ROOM <= limit:
+        if self.needed() + _SHADOW_ROOM <= limit:
             plan.shadows = self.ranges.shadows
         plan.place_pinned(groups.pins)
         plan.place_masks(groups.masks)

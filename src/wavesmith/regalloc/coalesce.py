@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from wavesmith.ir import generic as g
 from wavesmith.ir.core import SCALAR, VECTOR, Block, Inst, Temp
 from wavesmith.ir.liveness import Liveness, clobbers_early, tied_source
 from wavesmith.ir.op import MFMA, WMMA
@@ -170,18 +171,25 @@ class _Coalescer:
             return
         if self._reuse_copies(wish):
             return
-        group, start = self._container(parts, wish.position)
+        group, start = self._container(parts, wish)
         for offset, part in enumerate(parts):
             if not self.groups.place(part, group, start + offset) and self.may_copy:
-                copy = None
-                if self._is_free(wish.inst, wish.index):
-                    copy = self.copies.before_loop(part, wish.block, group, start + offset)
-                if copy is None:
-                    self.groups.place(self._copy(wish, offset), group, start + offset)
-                else:
-                    self._replace_part(wish, offset, copy)
+                self._stand_in(wish, offset, group, start + offset)
         if _operand(wish).parts is not parts:
             self.lined_up.setdefault(parts[0], []).append(_LinedUp(parts, wish))
+
+    def _stand_in(self, wish: _Wish, offset: int, group: Group, place: int) -> None:
+        """For a dword of the operand that cannot have its place in the group."""
+        part = _operand(wish).parts[offset]
+        other: Temp | None = None
+        if _is_filler(part, wish):
+            other = self.groups.occupant(group, place, wish.position)
+        elif self._is_free(wish.inst, wish.index):
+            other = self.copies.before_loop(part, wish.block, group, place)
+        if other is None:
+            self.groups.place(self._copy(wish, offset), group, place)
+        else:
+            self._replace_part(wish, offset, other)
 
     def _reuse_copies(self, wish: _Wish) -> bool:
         """Take the copies that were made for the same tuple a little earlier, if they can last."""
@@ -190,6 +198,8 @@ class _Coalescer:
             if earlier.parts == parts:
                 operand = _operand(earlier.wish)
                 copies = [p for p in operand.parts if p not in parts and not self._lasts(p, wish)]
+                if any(not copy.inst.flags & g.SQUEEZED for copy in copies):  # it is a filler
+                    continue
                 distance = wish.position - earlier.wish.position
                 is_near = earlier.wish.block is wish.block and 0 < distance < _REUSE_SPAN
                 if not copies or (is_near and self.groups.extend(copies, wish.position + 1)):
@@ -203,7 +213,7 @@ class _Coalescer:
         loop = self.copies.loops.get(copy)
         return loop is not None and loop.holds(wish.block)
 
-    def _container(self, parts: list[Temp], position: int) -> tuple[Group, int]:
+    def _container(self, parts: list[Temp], wish: _Wish) -> tuple[Group, int]:
         """The group of one of the parts, if it has room for them all; else a new one."""
         align = alignment(self.target, self.bank, len(parts))
         for offset, part in enumerate(parts):
@@ -212,21 +222,23 @@ class _Coalescer:
                 start = self.groups.offset_of[part.id] - offset
                 is_aligned = start % align == 0 and max(group.pinned, 0) % align == 0
                 if 0 <= start <= len(group.places) - len(parts) and is_aligned:
-                    if self._has_room(group, start, parts, position):
+                    if self._has_room(group, start, parts, wish):
                         group.align = max(group.align, align)
                         return group, start
         return self.groups.new(len(parts), align), 0
 
-    def _has_room(self, group: Group, start: int, parts: list[Temp], position: int) -> bool:
+    def _has_room(self, group: Group, start: int, parts: list[Temp], wish: _Wish) -> bool:
         """Whether the places of the parts that are not yet there are free at the instruction."""
+        groups, position = self.groups, wish.position
         for offset, part in enumerate(parts):
-            if (
-                self.groups.find(part) is not group
-                or self.groups.offset_of[part.id] != start + offset
-            ):
-                segments = group.places[start + offset]
-                index = first_after(segments, position - 1)
-                if index < len(segments) and segments[index] <= position:
+            if groups.find(part) is group and groups.offset_of[part.id] == start + offset:
+                continue
+            segments = group.places[start + offset]
+            index = first_after(segments, position - 1)
+            if index < len(segments) and segments[index] <= position:
+                if not (self.may_copy and _is_filler(part, wish)):
+                    return False
+                if groups.occupant(group, start + offset, position) is None:
                     return False
         return True
 
@@ -253,6 +265,14 @@ class _Coalescer:
     def _is_free(self, inst: Inst, index: int) -> bool:
         ties = [tied_source(inst, result) for result in range(len(inst.results))]
         return index not in ties and pinned_register(inst, index, False, self.bank) < 0
+
+
+def _is_filler(part: Temp, wish: _Wish) -> bool:
+    """Whether any value will do for it, even one that the instruction reads anyway."""
+    if part.inst.op is not g.IMPLICIT or wish.inst.op.index < 0 or tied_source(wish.inst, 0) >= 0:
+        return False
+    tuples = [src for src in wish.inst.srcs if isinstance(src, Temp) and len(src.parts) > 1]
+    return len(tuples) == 1
 
 
 def _operand(wish: _Wish) -> Temp:

@@ -6,8 +6,13 @@ it. One group joins another only if it fits inside, so none grows past the wides
 
 from __future__ import annotations
 
+from typing import Final
+
 from wavesmith.ir.core import Temp
-from wavesmith.regalloc.ranges import Ranges, absorb, overlap
+from wavesmith.ir.generic import SQUEEZED
+from wavesmith.regalloc.ranges import FOREVER, Ranges, absorb, covers, overlap
+
+_MAX_SEARCHED: Final = 64
 
 
 class Group:
@@ -15,9 +20,20 @@ class Group:
         self.places: list[list[int]] = [[] for _ in range(size)]  # the segments of each
         self.align = align
         self.members: list[Temp] = []
-        self.base = -1  # its first register, once planned
+        self.base = -1  # its first register, once it has one
+        self.is_planned = False  # or else `base` is only where it last was
         self.pinned = -1  # the base that a pinned member asks for
         self.is_carried = False  # a loop passes one of its members on from trip to trip
+
+    def start(self) -> int:
+        start = FOREVER
+        for segments in self.places:
+            if segments:
+                start = min(start, segments[0])
+        return start
+
+    def end(self) -> int:
+        return max([segments[-1] for segments in self.places if segments])
 
 
 class Groups:
@@ -80,6 +96,15 @@ class Groups:
         if (len(first.places), len(first.members)) < (len(second.places), len(second.members)):
             return self.place(a, second, self.offset_of[b.id])
         return self.place(b, first, self.offset_of[a.id])
+
+    def occupant(self, group: Group, offset: int, position: int) -> Temp | None:
+        """The member that is in this place both before and at `position`."""
+        for member in group.members[:_MAX_SEARCHED]:
+            if self.offset_of[member.id] == offset and not member.inst.flags & SQUEEZED:
+                segments = self.ranges.segments[member.id]
+                if covers(segments, position - 1) and covers(segments, position):
+                    return member
+        return None
 
     def extend(self, values: list[Temp], end: int) -> bool:
         """Keep these values where they are until `end`, if nothing else needs their places."""

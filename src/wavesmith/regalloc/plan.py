@@ -15,6 +15,7 @@ from wavesmith.regalloc.ranges import FOREVER, STEP, absorb, first_after
 
 _VCC_SPAN: Final = 24 * STEP  # a longer-lived mask would keep too many others out
 _POSITION_BITS: Final = 32
+_FIRST_FIT: Final = 256  # places that are always searched in order
 
 
 class Plan:
@@ -29,6 +30,7 @@ class Plan:
         # The segment of each register that was last in the way, and likely will be again.
         self._busy_from = [0] * size
         self._busy_until = [0] * size
+        self._rover = _FIRST_FIT
         for reg in reserved:
             self.segments[reg] = [0, FOREVER]
         for value in groups.ranges.crossing:
@@ -57,7 +59,7 @@ class Plan:
     def waiting(self) -> list[Group]:
         """The groups without a place: widest first, and then in the order of the code."""
         groups = [group for group in self.groups.all if group.members and group.base < 0]
-        keys = [_start(group) - (len(group.places) << _POSITION_BITS) for group in groups]
+        keys = [group.start() - (len(group.places) << _POSITION_BITS) for group in groups]
         return [groups[index] for index in sorted(range(len(groups)), key=keys.__getitem__)]
 
     def place(self, group: Group) -> None:
@@ -77,8 +79,19 @@ class Plan:
         return longer
 
     def _first_fit(self, group: Group, places: list[list[int]]) -> bool:
-        base = 0
-        while base + len(places) <= self.limit:
+        last = self.limit - len(places)
+        if self._search(group, places, 0, min(last, _FIRST_FIT - 1)):
+            return True
+        # Only slots go further. There the search goes on from where the last one ended.
+        if self._search(group, places, self._rover, last) or self._search(
+            group, places, _FIRST_FIT, min(last, self._rover)
+        ):
+            self._rover = group.base
+            return True
+        return False
+
+    def _search(self, group: Group, places: list[list[int]], base: int, last: int) -> bool:
+        while base <= last:
             if self._try_base(group, places, base):
                 return True
             base += group.align
@@ -91,6 +104,7 @@ class Plan:
         for offset, segments in enumerate(places):
             absorb(self.segments[base + offset], segments)
         group.base = base
+        group.is_planned = True
         return True
 
     def _is_free(self, reg: int, segments: list[int]) -> bool:
@@ -108,11 +122,3 @@ class Plan:
                 self._busy_until[reg] = taken[other + 1]
                 return False
         return True
-
-
-def _start(group: Group) -> int:
-    start = FOREVER
-    for segments in group.places:
-        if segments:
-            start = min(start, segments[0])
-    return start

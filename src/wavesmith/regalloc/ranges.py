@@ -12,16 +12,18 @@ from typing import Final
 from wavesmith.ir.core import SCALAR, Block, Inst, Loop, Temp
 from wavesmith.ir.generic import SQUEEZED
 from wavesmith.ir.liveness import Liveness, clobbers_early, room_needed, tied_source
-from wavesmith.ir.op import SMEM, STORES, VMEM
+from wavesmith.ir.op import LOADS, SMEM, STORES, VMEM
 
 STEP: Final = 4
 FOREVER: Final = 1 << 60
 NO_SEGMENTS: Final[list[int]] = []
+_LOAD_SHADOW: Final = 24 * STEP  # by then the rest of it has likely been awaited
 _STORE_SHADOW: Final = 2 * STEP  # CDNA3 ISA 4.5: a wide store's data is read two states late
 
 
 class Ranges:
-    def __init__(self, liveness: Liveness) -> None:
+    def __init__(self, liveness: Liveness, has_hazards: bool = False) -> None:
+        """`has_hazards` if it takes a nop to overwrite the sources of a memory instruction."""
         function = liveness.function
         self.bank = liveness.bank
         self.starts = [0]  # of each block, and of the end
@@ -31,11 +33,12 @@ class Ranges:
         self.crossing: list[Temp] = []  # the values that are live in more than one block
         self.pressure = [0] * (self.starts[-1] // STEP)  # registers needed, by position // STEP
         self.peaks: list[int] = []  # the most of that, by block
-        # For a segment that ends at a memory instruction: until when writing its register would
-        # cost a nop, on targets with such hazards.
+        # By the end of a segment at a memory instruction: until when writing its register would
+        # cost a nop, or a wait for a dword that is loaded and never read.
         self.shadows: dict[int, int] = {}
         self._ends = [0] * function.id_count  # of the values that are live where the walk is
         self._clause_end = 0
+        self._hazards = (SMEM if self.bank == SCALAR else VMEM) if has_hazards else 0
         for block in function.blocks:
             self._add_block(liveness, block)
 
@@ -78,7 +81,6 @@ class Ranges:
     def _walk_back(self, block: Block, live: int) -> None:
         bank = self.bank
         ends = self._ends
-        memory = SMEM if bank == SCALAR else VMEM
         reads = self.position(block, len(block.insts))
         for inst in reversed(block.insts):
             reads -= STEP
@@ -98,7 +100,7 @@ class Ranges:
             if written > 1 or (written and clobbers_early(inst)):
                 needed = max(needed, live + room_needed(inst, bank, written))
             self.pressure[reads // STEP] = max(needed, live)
-            if inst.op.flags & memory:
+            if inst.op.flags & self._hazards:
                 self._cast_shadow(inst, reads)
             else:
                 self._clause_end = 0
@@ -113,6 +115,8 @@ class Ranges:
             if end:
                 self._ends[part.id] = 0
                 live += 1
+        if 0 < live < len(result.parts) and inst.op.flags & LOADS:
+            self.shadows[reads + 2] = reads + _LOAD_SHADOW
         return live
 
     def _cast_shadow(self, inst: Inst, reads: int) -> None:

@@ -7,8 +7,9 @@ from typing import Final
 from wavesmith.errors import InternalError
 from wavesmith.ir.core import Temp
 from wavesmith.ir.liveness import LIVE_OUT
+from wavesmith.regalloc.groups import Group
 from wavesmith.regalloc.plan import Plan
-from wavesmith.regalloc.ranges import FOREVER
+from wavesmith.regalloc.ranges import FOREVER, STEP
 
 NOWHERE: Final = -1
 NOTHING_DIES: Final = -2
@@ -89,6 +90,10 @@ class Registers:
             return NOWHERE
         return group.base + self.groups.offset_of[value.id]
 
+    def is_as_planned(self, value: Temp) -> bool:
+        group = self.groups.find(value)
+        return group is not None and group.is_planned and self.planned_for(value) == value.reg
+
     def intended(self, parts: list[Temp], align: int) -> int:
         """The registers that these values should have, free or not."""
         group = self.groups.find(parts[0])
@@ -137,10 +142,32 @@ class Registers:
         """Settle a group that the plan had no room for, and keep others off it for a while."""
         group = self.groups.own(value)
         end = self.end_of(value)
-        group.base = self.find_window(len(group.places), group.align, end)
-        if group.base >= 0:
-            for offset, segments in enumerate(group.places):
-                self.promised[group.base + offset] = min(end, segments[-1]) if segments else 0
+        self._promise(group, self.find_window(len(group.places), group.align, end), end)
+
+    def _promise(self, group: Group, base: int, end: int) -> None:
+        group.base = base
+        group.is_planned = False
+        for offset, segments in enumerate(group.places if base >= 0 else []):
+            self.promised[base + offset] = min(end, segments[-1]) if segments else 0
+
+    def replan(self, group: Group) -> bool:
+        """Give a group that starts here another place, if one is free for all of its life."""
+        size, end = len(group.places), group.end()
+        if group.start() < self.position - STEP:
+            return False
+        base = self.find_window(size, group.align, end)
+        if base < 0 or self.window_wanted_from(base, size) < end:
+            return False
+        self._promise(group, base, end)
+        return True
+
+    def rebase(self, value: Temp, reg: int) -> None:
+        """The rest of a group without a plan follows this value to its new place."""
+        group = self.groups.find(value)
+        if group is not None and not group.is_planned:
+            base = reg - self.groups.offset_of[value.id]
+            if 0 <= base <= self.limit - len(group.places) and base % group.align == 0:
+                group.base = base
 
     def find_home(self, value: Temp) -> int:
         reg = self.planned_for(value)
@@ -160,7 +187,7 @@ class Registers:
             if self.locks[reg] == self.stamp or holder is RESERVED:
                 return False
             if holder is not None and holder.mark != self.dying:
-                if holder in fixed or self.planned_for(holder) == reg:
+                if holder in fixed or self.is_as_planned(holder):
                     return False
                 squatters.append(holder)
         room = 0
@@ -172,7 +199,30 @@ class Registers:
         dying, self.dying = self.dying, NOTHING_DIES
         self.lock(first, size)
         for value in squatters:
-            self.lift(value)
-            self.take_one(value)
+            if first <= value.reg < first + size and not self._move_with_neighbours(value, fixed):
+                self.lift(value)
+                self.take_one(value)
         self.dying = dying
+        return True
+
+    def _move_with_neighbours(self, value: Temp, fixed: list[Temp]) -> bool:
+        """Keep a tuple whole, rather than gather it again later."""
+        groups = self.groups
+        group = groups.find(value)
+        if group is None or len(group.places) == 1:
+            return False
+        base = value.reg - groups.offset_of[value.id]
+        row: list[Temp] = []
+        for reg in range(max(base, 0), min(base + len(group.places), len(self.holders))):
+            holder = self.holders[reg]
+            if holder is not None and groups.find(holder) is group:
+                if reg - groups.offset_of[holder.id] == base:
+                    row.append(holder)
+        new = self.find_window(len(group.places), group.align, self.end_of(value))
+        if new < 0 or any(member in fixed for member in row):
+            return False
+        for member in row:
+            self.lift(member)
+            self.put(member, new + groups.offset_of[member.id])
+        self.rebase(value, value.reg)
         return True

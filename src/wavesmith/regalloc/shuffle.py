@@ -15,6 +15,7 @@ from wavesmith.regalloc.files import alignment, pinned_register
 from wavesmith.regalloc.registers import NOTHING_DIES, NOWHERE, RESERVED, Registers
 
 _PINNED_FIRST: Final = 1 << 20
+_PART_OF_A_TUPLE: Final = 4  # moves that it is likely to take
 
 
 class _Window:
@@ -77,6 +78,7 @@ class Shuffle:
                     registers.lift(holder)
                     homeless.append(holder)
         for window in self.windows:
+            registers.rebase(window.parts[0], window.first)
             if window.result >= 0:
                 self.results[window.result] = window.first
             else:
@@ -140,6 +142,12 @@ class Shuffle:
             if holder is not part:
                 cost += window.result < 0
                 if holder is not None and not (window.result >= 0 and self._may_stay(holder)):
-                    # One that is where it should be will have to come back.
-                    cost += 1 + (registers.planned_for(holder) == first + offset)
+                    cost += self._displacing(holder)
         return cost
+
+    def _displacing(self, value: Temp) -> int:
+        """One that is where it should be will have to come back, and disturb others then."""
+        group = self.registers.groups.find(value)
+        if group is None or self.registers.planned_for(value) != value.reg:
+            return 1
+        return 2 if len(group.places) == 1 else _PART_OF_A_TUPLE

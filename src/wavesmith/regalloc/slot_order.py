@@ -26,12 +26,15 @@ def assign_slots(function: Function, target: Target, bank: int, quick: int) -> i
     if slots.peak > quick:
         for run in runs:
             _line_up(groups, run)
-    heat = _heat(function, groups, bank) if 0 < quick < slots.peak else {}
-    plan = Plan(groups, 2 * slots.peak + WIDEST, 2 * slots.peak + WIDEST, [])
+    heat = _heat(function, groups, bank)
+    size = slots.peak + slots.peak // 2 + 2 * WIDEST
+    plan = Plan(groups, size, size, [])
     waiting = plan.waiting()
-    keys = [-heat.get(group, 0) / len(group.places) for group in waiting]
-    for index in sorted(range(len(waiting)), key=keys.__getitem__):
-        plan.place(waiting[index])
+    if 0 < quick < slots.peak:
+        keys = [-heat.get(group, 0) / len(group.places) for group in waiting]
+        waiting = [waiting[index] for index in sorted(range(len(waiting)), key=keys.__getitem__)]
+    for group in waiting:
+        plan.place(group)
     return assign_registers(slots.liveness, plan, target)
 
 
@@ -88,6 +91,7 @@ def _line_up(groups: Groups, row: list[Temp]) -> None:
 
 
 def _heat(function: Function, groups: Groups, bank: int) -> dict[Group, int]:
+    """How often each group is used. Every slot has one afterwards."""
     heat: dict[Group, int] = {}
     for block in function.blocks:
         for inst in block.insts:

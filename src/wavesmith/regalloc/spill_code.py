@@ -7,7 +7,7 @@ runs less often. Each reload makes a new value.
 from __future__ import annotations
 
 from wavesmith.ir import generic as g
-from wavesmith.ir.cleanup import apply_forwards, remove_trivial_phis
+from wavesmith.ir.cleanup import apply_forwards, remove_trivial_phis, resolve
 from wavesmith.ir.core import SCALAR, Block, Function, Inst, Temp, define
 from wavesmith.ir.operands import Source, Undef
 from wavesmith.ir.pressure import FILES, LANE, RECOMPUTED, SCRATCH, Spill
@@ -87,6 +87,9 @@ class SpillCode:
             record.register.finish()
             record.slot.finish()
         remove_trivial_phis(self.function, self.first_id)
+        for record in self.spilled.values():
+            for reload in record.account.reloads:  # a slot may turn out to hold one constant
+                reload.srcs = [resolve(src) for src in reload.srcs]
         apply_forwards(self.function)
         return [record.account for record in self.spilled.values()]
 
