@@ -22,9 +22,9 @@ TOLERANCES = {"fp32": 2e-5, "fp16": 2 * HALF, "bf16": 2 * BFLOAT}  # we fuse oth
 SAME, CLOSE, NO_REFEREE, FAILED = "same bits", "within rounding", "no referee", "failed"
 
 
-def execute(kernel, arguments: dict, target: str):
+def execute(kernel, arguments: dict, target: str, **options):
     """The compiled kernel. Programs run one at a time, in case the made-up strides overlap."""
-    with wavesmith.triton.emulate(target, resident_groups=1, max_steps=MAX_STEPS):
+    with wavesmith.triton.emulate(target, resident_groups=1, max_steps=MAX_STEPS, **options):
         return kernel[GRID](**arguments, enable_fp_fusion=True)
 
 
@@ -56,7 +56,8 @@ def examine(name: str, kernel, target: str, dtype: str, seed: int) -> tuple[str,
     theirs, ours = make(), make()
     wavesmith.triton.disable()
     try:
-        execute(kernel, theirs, target)
+        # LLVM waits for each half of a register apart, which the emulator does not follow.
+        execute(kernel, theirs, target, allow=["wait"])
     except Exception as error:
         return NO_REFEREE, f"with LLVM: {describe(error)}"
     wavesmith.triton.enable()
