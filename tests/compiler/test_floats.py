@@ -82,6 +82,19 @@ def test_exponentials_and_logarithms(target, name, function):
         assert ulps(got, function(x.astype(np.float64))) <= 3
 
 
+@pytest.mark.parametrize(("name", "function"), [("exp2", np.exp2), ("log2", np.log2)])
+def test_halves_have_their_own_exponential_and_logarithm(target, name, function):
+    x = np.float16([0.3, 1, 7.5, 15.9, 1e-6, 0.999])
+    got = apply(mapping(f"%r = call half @llvm.{name}.f16(half %x)", "half"), target, x)
+    assert np.allclose(got[:6], function(x.astype(np.float64)), rtol=2**-10, atol=0)
+
+
+def test_double_to_half_rounds_twice_if_it_may_approximate(target):
+    text = mapping("%r = fptrunc afn double %x to half", "double", "half")
+    got = apply(text, target, np.float64([1 + 2**-11 + 2**-40, 1e300, 0.1]), dtype=np.float16)
+    assert got[:3].tolist() == [1, np.inf, np.float16(0.1)]
+
+
 def test_double_to_half_rounds_once(target):
     x = np.float64([1 + 2**-11 + 2**-40, 1 + 2**-11, 1 + 3 * 2**-11 - 2**-40, 1e300, -1e-300])
     got = apply(

@@ -92,6 +92,8 @@ class FloatLowering:
         b = self.b
         if type.bits == 16:
             is_bfloat = type.kind == types.BFLOAT and name not in _ON_BITS
+            if not is_bfloat and (name == "exp2" or name == "log2"):  # these take denormals
+                return self.by_width[16].call(name[:-1], [b.half(xs[0])])
             if is_bfloat or name in _TRANSCENDENTAL or name == "frem":
                 return self._in_single(name, xs, type, flags)
             xs = [b.half(x) for x in xs]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from wavesmith.assembler.assembly import Assembly
-from wavesmith.errors import Error, InputError
+from wavesmith.errors import Error, InputError, InternalError
 from wavesmith.finish.branches import lower_branches
 from wavesmith.finish.clauses import form_clauses
 from wavesmith.finish.dual import pair_instructions
@@ -40,6 +40,8 @@ def assemble_virtual(text: str, options: Options, file: str) -> Assembly:
         except Error as error:
             error.file = error.file or file
             raise draft.blame(error, extent.descriptor.statement) from None
+        except Exception as error:
+            raise InternalError(f"internal error: {error!r}", 0, file) from error
         rewrite.replace(extent, job.kernel, job.homes)
         metadata = descriptor.count_registers(job.kernel, job.target, job.directives)
         rewrite.kernels.supplied_directives[extent.name] = job.directives
