@@ -33,7 +33,7 @@ def test_the_gemm_agrees_with_numpy(target):
     assert not re.search(r"v_mov|v_accvgpr_(read|mov)|scratch_(load|store)", code.assembly)
 
 
-@pytest.mark.parametrize("settings", ["schedule=1, max_vgprs=128", "max_vgprs=48"])
+@pytest.mark.parametrize("settings", ["schedule=1, max_vgprs=104", "max_vgprs=48"])
 def test_it_stays_right_when_scheduled_or_squeezed(settings):
     Path("gemm.s").write_text(block("asm").replace("gemm:\n", f"gemm:\n.allocate {settings}\n"))
     names = {}

@@ -110,6 +110,8 @@ def _allocate_accumulators(
         return 0
     accumulators = Bank(kernel, target, ACCUMULATOR, kernel.reserved)
     accumulators.coalesce(0)
+    if kernel.hand_written:  # these were never among the VGPRs, whose pressure is recorded
+        kernel.pressures[-1].needed += accumulators.needed()
     vgprs += kernel.lane_vgprs + _COPY_ROOM
     share = max(budget.vector // 2, budget.vector - vgprs - -vgprs % target.accum_granule)
     limit = max(budget.agprs, min(accumulators.needed(), share, target.agprs))
