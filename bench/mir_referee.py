@@ -136,8 +136,9 @@ def _documented(addition: Addition, block: Block, reads_ttmp: bool) -> str:
         return "packed math taken for a partial result"
     if all(text.startswith("S_NOP") for text in texts) and _mfmas_meet(block, addition.following):
         return "unlike MFMAs meet at a join"
-    if reads_ttmp and all(text.startswith(ALU_WAIT.upper()) for text in texts):
-        if addition.following is not None and _reads(addition.following, 0, 2):
+    following = addition.following
+    if following is not None and all(text.startswith(ALU_WAIT.upper()) for text in texts):
+        if _reads(following, TTMP0, M0) or (reads_ttmp and _reads(following, 0, 2)):
             return "a trap temporary taken for s0"
     return ""
 
