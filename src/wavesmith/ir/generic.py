@@ -33,6 +33,7 @@ SQUEEZED: Final = 1 << 17  # a copy made after live ranges were measured, so wit
 REPLAYED: Final = 1 << 18  # may run twice under XNACK, so its result must spare its sources
 PINNED: Final = 1 << 19  # follows a scheduling hint, so nothing may pass it
 ASYNC: Final = 1 << 24  # a load to LDS that only `wait.asyncmark` waits for
+APART: Final = 1 << 25  # shifted by a bank: `Ranges` found no operand in it, so walks may skip it
 FAST_MATH: Final = NNAN | NINF | NSZ | ARCP | CONTRACT | AFN | REASSOC
 
 # LLVM's address spaces.

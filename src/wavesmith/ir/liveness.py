@@ -11,7 +11,7 @@ from typing import Final
 
 from wavesmith.errors import InputError
 from wavesmith.ir.core import Block, Function, Inst, Temp
-from wavesmith.ir.generic import REPLAYED
+from wavesmith.ir.generic import APART, REPLAYED
 from wavesmith.ir.op import EARLY_CLOBBER, MFMA, WMMA
 
 DEAD: Final = -1
@@ -80,6 +80,8 @@ class Liveness:
         for value in self.phi_results(block):
             value.mark = DEAD
         for index, inst in enumerate(block.insts):
+            if inst.flags & APART << bank:
+                continue
             for src in inst.srcs:
                 if isinstance(src, Temp) and src.bank == bank:
                     for part in src.parts:

@@ -4,7 +4,8 @@ A lane that does not take a path is not disturbed by it, so vector values interf
 the paths of one lane. Scalar registers belong to the wave, which may take both sides of a branch.
 
 What does not fit goes, in this order: to the AGPRs for good, if its instructions can use it there;
-nowhere, if it is cheap to compute again; and to a slot.
+nowhere, if it is cheap to compute again; and to a slot. Few kernels need these steps, so
+their modules are imported on demand.
 """
 
 from __future__ import annotations
@@ -19,11 +20,8 @@ from wavesmith.ir.operands import A0, V0, VCC
 from wavesmith.isa.budget import Budget
 from wavesmith.isa.target import Target
 from wavesmith.regalloc import remarks
-from wavesmith.regalloc.accumulators import move_to_agprs
 from wavesmith.regalloc.bank import Bank
 from wavesmith.regalloc.copies import lower_copies
-from wavesmith.regalloc.rematerialize import rematerialize
-from wavesmith.regalloc.slot_order import assign_slots
 from wavesmith.regalloc.slots import LaneSlots, ScratchSlots
 
 _SCALAR_FILE: Final = VCC + 2
@@ -47,7 +45,7 @@ def allocate_vectors(kernel: KernelFunction, target: Target) -> None:
     if not kernel.hand_written and vectors.needed() + _COPY_ROOM > budget.vgprs - kernel.lane_vgprs:
         kernel.lane_vgprs = kernel.lane_vgprs or _likely_lane_vgprs(kernel, target, budget)
         _relieve_vectors(kernel, vectors, budget)
-    agprs = _allocate_accumulators(kernel, target, budget, vectors.needed())
+    agprs = _allocate_accumulators(kernel, target, budget, vectors)
     left = (budget.vector - agprs) // target.accum_granule * target.accum_granule
     kernel.vgpr_limit = min(budget.vgprs, left) if agprs else budget.vgprs
     ceiling = kernel.vgpr_limit - kernel.lane_vgprs
@@ -63,7 +61,7 @@ def allocate_vectors(kernel: KernelFunction, target: Target) -> None:
         kernel.vgprs = vectors.assign(limit, target.vgprs)
     if kernel.vgprs > ceiling:
         raise _refuse_pinned(kernel, "v", ceiling)
-    slots = assign_slots(kernel, target, VECTOR_SLOT, spare_agprs) if kernel.spilled_vgprs else 0
+    slots = _assign_slots(kernel, target, VECTOR_SLOT, spare_agprs) if kernel.spilled_vgprs else 0
     remarks.find_places(kernel, spare_agprs)
     home = ScratchSlots(kernel, target, slots, agprs, agprs + spare_agprs, V0 + kernel.vgprs)
     lower_copies(kernel, home)
@@ -89,6 +87,8 @@ def _relieve_vectors(kernel: KernelFunction, vectors: Bank, budget: Budget) -> N
     target = vectors.target
     vgprs = budget.vgprs - kernel.lane_vgprs
     if budget.agprs and vectors.needed() > vgprs:
+        from wavesmith.regalloc.accumulators import move_to_agprs
+
         if move_to_agprs(kernel, target, vectors.ranges, vgprs - _PACKING_ROOM, budget.agprs):
             vectors.analyse()
     _recompute(kernel, vectors, vgprs)
@@ -96,6 +96,8 @@ def _relieve_vectors(kernel: KernelFunction, vectors: Bank, budget: Budget) -> N
 
 def _recompute(kernel: KernelFunction, bank: Bank, limit: int) -> None:
     if bank.needed() > limit:
+        from wavesmith.regalloc.rematerialize import rematerialize
+
         remade = rematerialize(kernel, bank.target, bank.ranges, limit - _COPY_ROOM)
         if remade:
             kernel.spills += remade
@@ -103,16 +105,16 @@ def _recompute(kernel: KernelFunction, bank: Bank, limit: int) -> None:
 
 
 def _allocate_accumulators(
-    kernel: KernelFunction, target: Target, budget: Budget, vgprs: int
+    kernel: KernelFunction, target: Target, budget: Budget, vectors: Bank
 ) -> int:
-    """Gives the AGPRs used. Assembly may take some at the cost of the `vgprs` that are needed."""
-    if not target.agprs or not _uses_agprs(kernel):
+    """Gives the AGPRs used. Assembly may take some at the cost of the VGPRs."""
+    if not vectors.ranges.has_accumulators and max(kernel.reserved, default=0) < A0:
         return 0
     accumulators = Bank(kernel, target, ACCUMULATOR, kernel.reserved)
     accumulators.coalesce(0)
     if kernel.hand_written:  # these were never among the VGPRs, whose pressure is recorded
         kernel.pressures[-1].needed += accumulators.needed()
-    vgprs += kernel.lane_vgprs + _COPY_ROOM
+    vgprs = vectors.needed() + kernel.lane_vgprs + _COPY_ROOM
     share = max(budget.vector // 2, budget.vector - vgprs - -vgprs % target.accum_granule)
     limit = max(budget.agprs, min(accumulators.needed(), share, target.agprs))
     if accumulators.needed() > limit:
@@ -121,15 +123,6 @@ def _allocate_accumulators(
     if used > max(limit, share):
         raise _refuse_pinned(kernel, "a", share)
     return used
-
-
-def _uses_agprs(kernel: KernelFunction) -> bool:
-    for block in kernel.blocks:
-        for inst in block.insts:
-            for result in inst.results:
-                if result.bank == ACCUMULATOR:
-                    return True
-    return any(reg >= A0 for reg in kernel.reserved)
 
 
 def allocate_scalars(kernel: KernelFunction, target: Target) -> None:
@@ -148,7 +141,7 @@ def allocate_scalars(kernel: KernelFunction, target: Target) -> None:
     kernel.sgprs = scalars.assign(limit, _SCALAR_FILE)
     if kernel.sgprs > ceiling and (has_spare or kernel.spare_sgprs):
         raise _refuse_pinned(kernel, "s", ceiling)
-    slots = assign_slots(kernel, target, SCALAR_SLOT, 0) if kernel.spilled_sgprs else 0
+    slots = _assign_slots(kernel, target, SCALAR_SLOT, 0) if kernel.spilled_sgprs else 0
     home = LaneSlots(target, slots, V0 + kernel.vgprs, kernel.sgprs if has_spare else -1)
     if kernel.vgprs + home.vgprs > kernel.vgpr_limit:
         raise TooFewLanes(home.vgprs)
@@ -156,6 +149,12 @@ def allocate_scalars(kernel: KernelFunction, target: Target) -> None:
     kernel.sgprs += home.used_spare
     remarks.explain_scalar_spills(kernel, home.vgprs)
     remarks.explain_occupancy(kernel, target, budget, kernel.vgprs + home.vgprs)
+
+
+def _assign_slots(kernel: KernelFunction, target: Target, bank: int, quick: int) -> int:
+    from wavesmith.regalloc.slot_order import assign_slots
+
+    return assign_slots(kernel, target, bank, quick)
 
 
 def _refuse_pinned(kernel: KernelFunction, letter: str, limit: int) -> Unsupported:

@@ -56,9 +56,10 @@ class _Assigner:
         self.liveness.mark_last_uses(block)
         self._enter(block)
         insts: list[Inst] = []
+        apart = g.APART << self.bank
         registers.position += 2
         for index, inst in enumerate(block.insts):
-            if self._assign(inst, index, insts):
+            if inst.flags & apart or self._assign(inst, index, insts):
                 insts.append(inst)
             # Copies made since the ranges were measured have no position of their own.
             if not inst.flags & g.SQUEEZED:

@@ -59,7 +59,6 @@ class Bank:
 
     def spill(self, limit: int, slot_bank: int, spills: list[Spill], is_slow: bool) -> int:
         """Requires `coalesce`. Adds to `spills`, and gives how many of them went to slots."""
-        # Few kernels spill, and start-up is most of the time that the others take.
         from wavesmith.regalloc.reloads import raise_reloads
         from wavesmith.regalloc.spill import spill
 

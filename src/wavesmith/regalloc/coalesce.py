@@ -99,6 +99,8 @@ class _Coalescer:
                     if isinstance(src, Temp):
                         self._wish(_Wish(_PHI, block.preds[index], phi, 0, index))
         for number, inst in enumerate(block.insts):
+            if inst.flags & g.APART << bank:
+                continue
             for index, result in enumerate(inst.results):
                 if result.bank == bank:
                     self._scan_result(inst, index, result)

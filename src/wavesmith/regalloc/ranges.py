@@ -9,14 +9,15 @@ from __future__ import annotations
 
 from typing import Final
 
-from wavesmith.ir.core import SCALAR, Block, Inst, Loop, Temp
-from wavesmith.ir.generic import SQUEEZED
+from wavesmith.ir.core import ACCUMULATOR, SCALAR, Block, Inst, Loop, Temp
+from wavesmith.ir.generic import APART, SQUEEZED
 from wavesmith.ir.liveness import Liveness, clobbers_early, room_needed, tied_source
 from wavesmith.ir.op import LOADS, SMEM, STORES, VMEM
 
 STEP: Final = 4
 FOREVER: Final = 1 << 60
 NO_SEGMENTS: Final[list[int]] = []
+_NOT_LIVE: Final = -1  # the `reg` of any value before it is assigned
 _LOAD_SHADOW: Final = 24 * STEP  # by then the rest of it has likely been awaited
 _STORE_SHADOW: Final = 2 * STEP  # CDNA3 ISA 4.5: a wide store's data is read two states late
 
@@ -36,11 +37,13 @@ class Ranges:
         # By the end of a segment at a memory instruction: until when writing its register would
         # cost a nop, or a wait for a dword that is loaded and never read.
         self.shadows: dict[int, int] = {}
-        self._ends = [0] * function.id_count  # of the values that are live where the walk is
+        self.has_accumulators = False  # whether the function has any, whatever the bank
         self._clause_end = 0
         self._hazards = (SMEM if self.bank == SCALAR else VMEM) if has_hazards else 0
         for block in function.blocks:
             self._add_block(liveness, block)
+        for value in self.crossing:
+            self.segments[value.id][-1] = value.mark
 
     def position(self, block: Block, index: int) -> int:
         return self.starts[block.index] + STEP * index + 2
@@ -51,52 +54,54 @@ class Ranges:
         self.segments[value.id] = [start, end]
 
     def _add_block(self, liveness: Liveness, block: Block) -> None:
-        segments = self.segments
-        ends = self._ends
+        """Most values only pass through, so that touches no list: `reg` is where a value that is
+        live at this point of the walk ends in the block, and `mark` where its last segment ends."""
         start, end = self.starts[block.index], self.starts[block.index + 1]
         live_out = liveness.live_out[block.index]
         for value in live_out:
-            ends[value.id] = end
+            value.reg = end
             if value.block is block:
                 self.crossing.append(value)
         self.pressure[end // STEP - 1] = len(live_out)
         self._walk_back(block, len(live_out))
         live_in = liveness.live_in[block.index]
         for value in live_in:
-            own = segments[value.id]
-            if own[-1] == start:
-                own[-1] = ends[value.id]
-            else:
-                own.append(start)
-                own.append(ends[value.id])
-            ends[value.id] = 0
+            if value.mark != start:
+                own = self.segments[value.id]
+                own[-1] = value.mark
+                own += [start, start]
+            value.mark = value.reg
+            value.reg = _NOT_LIVE
         phis = liveness.phi_results(block)
         for value in phis:
-            segments[value.id] = [start, ends[value.id] or start + 1]
-            ends[value.id] = 0
+            self._begin(value, start)
         first = start // STEP
         self.pressure[first] = max(self.pressure[first], len(live_in) + len(phis))
         self.peaks.append(max(self.pressure[first : end // STEP]))
 
     def _walk_back(self, block: Block, live: int) -> None:
         bank = self.bank
-        ends = self._ends
+        apart = APART << bank
         reads = self.position(block, len(block.insts))
         for inst in reversed(block.insts):
             reads -= STEP
-            inst.flags &= ~SQUEEZED
             written = 0
             for result in inst.results:
                 if result.bank == bank:
                     written += len(result.parts)
                     live -= self._define(inst, result, reads)
+                elif result.bank == ACCUMULATOR:
+                    self.has_accumulators = True
             needed = live + written
+            is_apart = not written
             for src in inst.srcs:
                 if isinstance(src, Temp) and src.bank == bank:
+                    is_apart = False
                     for part in src.parts:
-                        if not ends[part.id]:
-                            ends[part.id] = reads + 1
+                        if part.reg == _NOT_LIVE:
+                            part.reg = reads + 1
                             live += 1
+            inst.flags = inst.flags & ~(SQUEEZED | apart) | (apart if is_apart else 0)
             if written > 1 or (written and clobbers_early(inst)):
                 needed = max(needed, live + room_needed(inst, bank, written))
             self.pressure[reads // STEP] = max(needed, live)
@@ -110,14 +115,19 @@ class Ranges:
         first = reads if clobbers_early(inst) and tied_source(inst, 0) < 0 else reads + 1
         live = 0
         for part in result.parts:
-            end = self._ends[part.id]
-            self.segments[part.id] = [first, end or reads + 2]
-            if end:
-                self._ends[part.id] = 0
+            if part.reg == _NOT_LIVE:
+                part.reg = reads + 2
+            else:
                 live += 1
+            self._begin(part, first)
         if 0 < live < len(result.parts) and inst.op.flags & LOADS:
             self.shadows[reads + 2] = reads + _LOAD_SHADOW
         return live
+
+    def _begin(self, value: Temp, start: int) -> None:
+        value.mark = max(value.reg, start + 1)
+        value.reg = _NOT_LIVE
+        self.segments[value.id] = [start, value.mark]
 
     def _cast_shadow(self, inst: Inst, reads: int) -> None:
         """A clause that may be replayed must not overwrite any of its sources."""

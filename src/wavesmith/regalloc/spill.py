@@ -8,6 +8,7 @@ Ensures: SSA form; SPILL and RELOAD move values to and from a bank of slots.
 from __future__ import annotations
 
 from wavesmith.ir.core import Block, Inst, Temp
+from wavesmith.ir.generic import APART
 from wavesmith.ir.liveness import DEAD, Liveness, room_needed
 from wavesmith.ir.pressure import Spill
 from wavesmith.regalloc.eviction import Evictor, Resident, plan_evictions
@@ -51,7 +52,10 @@ class _Spiller:
         self.on_entry.append(dict(self.resident))
         insts: list[Inst] = []
         for index, inst in enumerate(block.insts):
-            self._make_room(block, inst, index, insts)
+            if inst.flags & APART << self.bank and inst is not block.insts[-1]:
+                insts.append(inst)
+            else:
+                self._make_room(block, inst, index, insts)
         block.insts = insts
         self.on_exit.append(self.resident)
 
