@@ -110,15 +110,16 @@ def _assemble(data):
 def _rule_seeds():
     seeds = _files("tests/rules/*.rules")
     for path in sorted(PACKAGE.glob("*/*.rules")):
-        seeds += _self_contained(_without_comments([path.read_bytes()], b"#")[0])
+        seeds += _self_contained(_without_comments([path.read_bytes()], b"[;#]")[0])
     return seeds
 
 
 def _self_contained(text):
     """Runs of a few statements that can be read without the rest of their file."""
     version, *statements = re.split(rb"\n+(?=\S)", text.strip())
+    heading = [version, next(line for line in statements if line.startswith(b"stage"))]
     starts = range(0, len(statements), _RULES_IN_A_SEED)
-    runs = [b"\n".join([version, *statements[at : at + _RULES_IN_A_SEED]]) for at in starts]
+    runs = [b"\n".join([*heading, *statements[at : at + _RULES_IN_A_SEED]]) for at in starts]
     return _accepted(runs, _check_rules)
 
 
