@@ -37,7 +37,7 @@ _CONSTANTS = {
     "[CKMNS]|[HI]_dim|seq_len|head_dim|dim|hidden_dim|bucket_M": 48,
     "(?i).*(eps|eps_eff)": 1e-3,
     "(?i)(.*_)?(scale|multiplier|mult|temperature|beta_?|smoothing|softcap|offset|sign)": 0.75,
-    "EPS_.*|SAPO_.*|DELTA|LOG_LOW|LOG_HIGH|mask_val|alpha_eff|weight_sum|sum_non_ignore_weight": 0.25,
+    "EPS_.*|SAPO_.*|DELTA|LOG_(LOW|HIGH)|mask_val|alpha_eff|weight_sum|sum_.*_weight": 0.25,
 }
 _INDICES = "(?i).*(idx|indices|ids|label|start|expert|freq|offs|offset|l_sum|rev|_tokens)(_ptr)?"
 _SINGLES = "(?i).*(rstd|mean|lse|log_?ps?|loss|sum|max|sigma|alpha|invr|coef|others|^ce).*"
