@@ -56,14 +56,14 @@ class Training:
 
 
 @dataclass(frozen=True)
-class _Episode:
+class Episode:
     function: bytes
     limit: int
     cost: int  # the heuristic's
 
 
 def train(sources: list[Source], workers: Workers, settings: Settings) -> Training:
-    found, skipped = _find_episodes(sources, workers, settings)
+    found, skipped = find_episodes(sources, workers, settings)
     kernels = len({episode.function for episode in found})
     trainer = _Trainer(found, workers, settings)
     if settings.method != "evolution":
@@ -74,9 +74,9 @@ def train(sources: list[Source], workers: Workers, settings: Settings) -> Traini
     return Training(network, kernels, len(found), skipped, trainer.kept, trainer.costs)
 
 
-def _find_episodes(
+def find_episodes(
     sources: list[Source], workers: Workers, settings: Settings
-) -> tuple[list[_Episode], list[str]]:
+) -> tuple[list[Episode], list[str]]:
     collected = workers.run(episodes.collect, [(source,) for source in sources], "compiling")
     skipped: list[str] = []
     calls: dict[tuple[bytes, int], tuple[bytes, int, list[None]]] = {}
@@ -90,7 +90,7 @@ def _find_episodes(
                 if FEWEST_VGPRS <= limit < kernel["peak"]:
                     calls[kernel["function"], limit] = (kernel["function"], limit, [None])
     costs = workers.run(episodes.play, list(calls.values()), "heuristic")
-    found = [_Episode(*key, cost[0]) for key, cost in zip(calls, costs, strict=True) if cost]
+    found = [Episode(*key, cost[0]) for key, cost in zip(calls, costs, strict=True) if cost]
     if not found:
         reason = f"; the first file was skipped: {skipped[0]}" if skipped else ""
         raise InputError(f"no kernel spills under these caps, so there is nothing to learn{reason}")
@@ -103,7 +103,7 @@ def _ratio(cost: int, other: int) -> float:
 
 
 class _Trainer:
-    def __init__(self, found: list[_Episode], workers: Workers, settings: Settings) -> None:
+    def __init__(self, found: list[Episode], workers: Workers, settings: Settings) -> None:
         self.episodes = found
         self.workers = workers
         self.settings = settings

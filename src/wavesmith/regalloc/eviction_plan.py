@@ -22,7 +22,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-_SWEEPS: Final = 5
+_SWEEPS: Final = 3  # more gain nothing
 _NUMBER_BITS: Final = 28  # a key of the heap is a negated score, and then a gap's number
 _UNSCORED: Final = -(1 << 30)  # lower than any score
 
