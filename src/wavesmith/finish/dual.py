@@ -1,6 +1,6 @@
 """Issue two vector instructions as one where RDNA's VOPD encoding allows.
 
-An instruction moves up a short way to its partner, past others that it does not depend on.
+An instruction moves a short way up or down to its partner, past others that it does not depend on.
 
 Requires: physical registers, and the shortest encodings.
 """
@@ -10,7 +10,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir import generic as g
-from wavesmith.ir.core import Function, Inst
+from wavesmith.ir.core import NO_INST, Function, Inst
 from wavesmith.ir.op import BRANCH, EFFECTS, Op
 from wavesmith.ir.operands import REGISTERS, V0, Use
 from wavesmith.isa.forms import commute, pair
@@ -41,30 +41,44 @@ class _Pairer:
         out: list[Inst] = []
         single: list[int] = []  # the positions of halves that have no partner yet
         for inst in insts:
-            position = len(out)
             if inst.op in self.halves and not inst.mods and not inst.flags & g.AUTHORED:
-                position = self._find_partner(inst, out, single)
+                if self._join_partner(inst, out, single):
+                    continue
+                single.append(len(out))
             elif inst.op.flags & (EFFECTS | BRANCH) or inst.flags & g.AUTHORED:
                 single.clear()
-            if position == len(out):
-                out.append(inst)
-            self._note(inst, self.start + position)
+            self._note(inst, self.start + len(out))
+            out.append(inst)
         self.start += len(out)
-        return out
+        return [inst for inst in out if inst is not NO_INST]
 
-    def _find_partner(self, inst: Inst, out: list[Inst], single: list[int]) -> int:
-        earliest = max(self._earliest(inst) - self.start, len(out) - _WINDOW)
+    def _join_partner(self, inst: Inst, out: list[Inst], single: list[int]) -> bool:
+        earliest = self._earliest(inst) - self.start
         for index in range(len(single) - 1, -1, -1):
             position = single[index]
-            if position < earliest:
+            if position < len(out) - _WINDOW:
                 break
-            dual = self._pair(out[position], inst)
+            partner = out[position]
+            if position < earliest and not self._may_sink(partner, self.start + position):
+                continue
+            dual = self._pair(partner, inst)
             if dual is not None:
-                out[position] = dual
                 del single[index]
-                return position
-        single.append(len(out))
-        return len(out)
+                if position < earliest:
+                    out[position] = NO_INST
+                    position = len(out)
+                    out.append(NO_INST)
+                out[position] = dual
+                self._note(dual, self.start + position)
+                return True
+        return False
+
+    def _may_sink(self, inst: Inst, position: int) -> bool:
+        """Whether nothing since has touched its result, or changed a source."""
+        reg = inst.defs[0].reg
+        if self.read_at[reg] > position or self.written_at[reg] > position:
+            return False
+        return all(self.written_at[use.reg] <= position for use in inst.reads())
 
     def _earliest(self, inst: Inst) -> int:
         """Both halves read before either writes, so it may join the last to read its result."""
@@ -80,7 +94,7 @@ class _Pairer:
                 self.read_at[reg] = max(self.read_at[reg], position)
         for write in inst.writes():
             for reg in range(write.reg, write.reg + write.size):
-                self.written_at[reg] = position
+                self.written_at[reg] = max(self.written_at[reg], position)
 
     def _pair(self, first: Inst, second: Inst) -> Inst | None:
         if not (first.defs[0].reg ^ second.defs[0].reg) & 1:

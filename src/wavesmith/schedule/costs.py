@@ -10,7 +10,7 @@ from wavesmith.isa.target import Target
 from wavesmith.model.costs import Cost, Model
 
 _QUEUEING: Final = 2  # a load takes so many times its latency when other waves load too
-_SUMS: Final = ("v_fma_", "v_fmac_", "v_pk_fma_", "v_add_f", "v_pk_add_f", "v_dot")
+_MULTIPLY_ADDS: Final = ("v_fma_f", "v_fmac_", "v_pk_fma_", "v_dot")
 
 # Wait states on CDNA, from `hazards.rules`.
 _MASK_TO_VALU: Final = 2
@@ -29,7 +29,7 @@ class Figures:
         # The resource that stays busy after the issue, or -1.
         is_paced = op.flags & (MFMA | WMMA | TRANS) != 0 and cost.occupancy > cost.issue
         self.resource = cost.resource if is_paced else -1
-        self.accumulates = op.flags & (MFMA | WMMA) != 0 or op.base.startswith(_SUMS)
+        self.accumulates = op.flags & (MFMA | WMMA) != 0 or op.base.startswith(_MULTIPLY_ADDS)
         self.is_plain = len(cost.latencies) < 2 and not cost.reads
         self.is_valu = op.flags & VALU != 0
         self.states_after = _FORWARDED if op.flags & TRANS or op.form == "sdwa" else 0

@@ -175,7 +175,7 @@ class _Placer:
             now = soonest
 
     def _thriftiest(self, node: Node) -> Node:
-        """Among sums, one that shares a live operand: so tiles are used up whole."""
+        """Among multiply-adds, one that shares a live operand: so tiles are used up whole."""
         for entry in self.ready[:_MAX_SCANNED] + self.early[:_MAX_SCANNED]:
             other = self.ranked[-entry]
             if not other.done and other.figures.accumulates:
