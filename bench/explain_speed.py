@@ -2,7 +2,7 @@
 
     python -m bench.explain_speed [--size N]
 
-Writing the page is CPU time, compiling included. The page's times are on the clock, in headless
+All are CPU times. Writing includes compiling. The page's are those of its main thread in headless
 Chromium, from an action to the next frame. Needs `chromium` and the Python package `playwright`.
 """
 
@@ -16,13 +16,12 @@ from bench.measure.timing import build_kind
 from bench.scale import made_up
 from tests.support.browser import chromium
 
-_TIMED = """async () => {
-  const start = performance.now();
+_TO_NEXT_FRAME = """async () => {
   await (ACTION);
   await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
-  return performance.now() - start;
 }"""
 ACTIONS = {
+    "load": "0",
     "select": "panes.selectInstruction(panes.view.texts.length >> 1)",
     "scroll": "byId('machine').scrollTop += 50000",
     "search": "panes.find('s_endpgm')",
@@ -30,9 +29,23 @@ ACTIONS = {
 }
 
 
+def _time_page(browser, path: Path) -> None:
+    page = browser.new_page()
+    tools = page.context.new_cdp_session(page)
+    tools.send("Performance.enable")
+    page.goto(path.as_uri())
+    spent = 0.0
+    for name, action in ACTIONS.items():
+        page.evaluate(_TO_NEXT_FRAME.replace("ACTION", action))
+        metrics = {m["name"]: m["value"] for m in tools.send("Performance.getMetrics")["metrics"]}
+        print(f"{1000 * (metrics['ThreadTime'] - spent):8.0f} ms to {name}")
+        spent = metrics["ThreadTime"]
+    page.close()
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--size", type=int, default=50_000, help="IR instructions")
+    parser.add_argument("--size", type=int, default=64_000, help="IR instructions")
     size = parser.parse_args().size
     print(build_kind())
     with tempfile.TemporaryDirectory() as folder, chromium() as browser:
@@ -43,13 +56,7 @@ def main() -> int:
             report.save(path)
             written = f"{time.process_time() - start:.1f} s, {path.stat().st_size / 1e6:.0f} MB"
             print(f"{shape}: {len(report.views[0].texts):,} instructions; written in {written}")
-            page = browser.new_page()
-            page.goto(path.as_uri())
-            loading = "performance.getEntriesByType('navigation')[0].loadEventStart"
-            print(f"{page.evaluate(loading):8.0f} ms to load")
-            for name, action in ACTIONS.items():
-                print(f"{page.evaluate(_TIMED.replace('ACTION', action)):8.0f} ms to {name}")
-            page.close()
+            _time_page(browser, path)
     return 0
 
 
