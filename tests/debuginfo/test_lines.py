@@ -132,6 +132,11 @@ def test_refusals_name_the_source(old, new, ending):
     assert refusal.value.message.endswith(f" (from {ending})")
 
 
+def test_a_refused_instruction_with_no_line_borrows_the_next_ones():
+    with pytest.raises(wavesmith.Unsupported, match=r"\(near main.cl:12:13\)"):
+        wavesmith.compile(IR.replace("@llvm.amdgcn.workitem.id.x", "@missing"), "gfx942")
+
+
 def test_odd_metadata():
     cycle = DebugMetadata(IR.replace("column: 5, scope: !3", "scope: !3, inlinedAt: !7"))
     assert cycle.locate(6).position.line == 3

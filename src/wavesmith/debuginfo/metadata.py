@@ -16,6 +16,7 @@ from wavesmith.reader.tokens import text_of
 _ATTACHMENT: Final = re.compile(r'(?:"[^"]*+"|[^";!]++|!(?!dbg\s))*+!dbg\s++(![\w.]++)')
 _NODE: Final = re.compile(r"^[ \t]*+(![\w.]++)[ \t]*+=(.*)", re.MULTILINE)
 _FIELD: Final = re.compile(r'"[^"]*+"|\b(\w++):\s*+("[^"]*+"|[!\w.]++)')
+_NEAR_LINES: Final = 4
 _MAX_INLINING: Final = 256  # also ends a chain that leads back to itself
 
 
@@ -36,6 +37,15 @@ class DebugMetadata:
                 self._by_node[node] = self._location(node)
             self._by_line[line] = self._by_node[node]
         return self._by_line[line]
+
+    def describe(self, line: int) -> str:
+        """For a message. What a pass made, such as the call for printf, may have no location."""
+        for index in range(line - 1, min(line + _NEAR_LINES, len(self._lines))) if line else ():
+            if location := self.locate(index + 1):
+                return f"{'from' if index + 1 == line else 'near'} {location}"
+            if not self._lines[index].startswith((" ", "\t")):  # the end of the block
+                break
+        return ""
 
     def _attachment(self, line: int) -> str:
         if not 0 < line <= len(self._lines):

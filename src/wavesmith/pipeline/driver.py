@@ -104,9 +104,8 @@ def _link(texts: list[str], files: list[str], options: Options) -> CodeObject:
 def _name_source(error: Error, text: str) -> None:
     from wavesmith.debuginfo.metadata import DebugMetadata
 
-    location = DebugMetadata(text).locate(error.line)
-    if location is not None:
-        error.message += f" (from {printable(str(location))})"
+    if place := DebugMetadata(text).describe(error.line):
+        error.message += f" ({printable(place)})"
 
 
 def _compile_module(text: str, options: Options, slack: int, number: int) -> Program:

@@ -41,7 +41,6 @@ class Subject:
 def read_subject(source: Source, options: dict[str, Any], with_passes: bool) -> Subject:
     """`options` are those of `wavesmith.compile`."""
     given = api.input_options(**{name: options[name] for name in _INPUT_OPTIONS if name in options})
-    given.clang_options.insert(0, "-gline-tables-only")
     reader = Reader(given.target, given.include_dirs, given.defines)
     if isinstance(source, CodeObject):
         return Subject(CODE_OBJECT, reader.code_object(source, ""))
