@@ -1,6 +1,7 @@
 """The inputs in tests/cases, each against the right result that its header states."""
 
 import subprocess
+import time
 from pathlib import Path
 
 import numpy as np
@@ -113,10 +114,18 @@ def test_spills_are_reported_with_their_cause():
     assert "1024" in remarks[0] and "128 registers" in remarks[0]
 
 
-def from_opencl(name, *flags):
+def opencl_to_ir(name, *flags):
     command = ["clang-22", "-target", "amdgcn-amd-amdhsa", "-mcpu=gfx942", "-nogpulib", "-O3"]
     command += ["-S", "-emit-llvm", *flags, str(CASES / name), "-o", "-"]
-    return build(subprocess.run(command, check=True, capture_output=True, text=True).stdout, None)
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
+
+
+def from_opencl(name, *flags):
+    return build(opencl_to_ir(name, *flags), None)
+
+
+def registers_of(code):
+    return code.kernels["k"].metadata[".vgpr_count"]
 
 
 @pytest.mark.needs("clang-22")
@@ -126,6 +135,8 @@ def test_accumulators_stay_in_place():
     mfmas = [index for index, line in enumerate(lines) if line.startswith("v_mfma")]
     assert not any(line.startswith("v_accvgpr") for line in lines[mfmas[0] : mfmas[-1]])
     assert count(code, "scratch_") == 0
+    one_more_tile = from_opencl("agpr_copies.cl", "-DTILES=16")
+    assert registers_of(code) <= registers_of(one_more_tile) <= 252 + 96
     out = np.zeros(16 * 64 * 16, np.float32)
     launch(code, np.ones(2 * 128 * 4, np.float16), out, np.int32(2))
     assert (
@@ -142,3 +153,14 @@ def test_a_column_held_in_registers_and_scratch():
     for row in values:
         digest = digest * np.uint32(31) + row
     assert (out == values ^ digest).all()
+
+
+@pytest.mark.needs("clang-22")
+def test_compile_time_grows_in_step_with_the_column():
+    small, large = (opencl_to_ir("compile_time_growth.cl", f"-DN={n}") for n in (550, 1650))
+    seconds = []
+    for text in (small, small, large):  # the first pays for imports
+        start = time.process_time()
+        wavesmith.compile(text)
+        seconds.append(time.process_time() - start)
+    assert seconds[2] < 6 * seconds[1]  # 3 is linear, and 9 quadratic

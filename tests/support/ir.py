@@ -61,3 +61,10 @@ def instructions(code):
 
 def count(code, prefix):
     return sum(line.startswith(prefix) for line in instructions(code))
+
+
+def loop_body(code):
+    """The lines from where the last branch leads back to, up to that branch."""
+    lines = [line.strip() for line in code.assembly.partition(".section")[0].splitlines()]
+    end = max(i for i, line in enumerate(lines) if line.startswith(("s_cbranch", "s_branch")))
+    return lines[lines.index(lines[end].split()[-1] + ":", 0, end) : end]

@@ -29,7 +29,7 @@ class _Web:
     def __init__(self) -> None:
         self.members: list[Temp] = []
         self.copies = 0  # by frequency
-        self.is_matched = False  # some instruction can have it in an AGPR
+        self.heat = 0  # the frequency of the hottest instruction that can have it in an AGPR
 
 
 def move_to_agprs(
@@ -45,10 +45,11 @@ def move_to_agprs(
         if relief:
             webs.append(web)
             prices.append((web.copies + 1) / relief)
+    is_scarce = max(ranges.peaks) > vgprs + agprs
     moved: list[Temp] = []
     for index in sorted(range(len(webs)), key=prices.__getitem__):
         lives = [ranges.segments[value.id] for value in webs[index].members]
-        if _beats_spilling(webs[index], lives, vectors) and _fits(lives, accumulators):
+        if _beats_spilling(webs[index], lives, vectors, is_scarce) and _fits(lives, accumulators):
             moved += webs[index].members
             for segments in lives:
                 vectors.take_out(segments)
@@ -57,13 +58,15 @@ def move_to_agprs(
     return bool(moved)
 
 
-def _beats_spilling(web: _Web, lives: list[list[int]], vectors: Profile) -> bool:
+def _beats_spilling(web: _Web, lives: list[list[int]], vectors: Profile, is_scarce: bool) -> bool:
     """A spilled dword costs a store and a reload, or in a loop at least a reload for each trip."""
     cells = [cell for cell in [vectors.worst_cell(segments) for segments in lives] if cell >= 0]
     if not cells:
         return False
     cell = max(cells, key=vectors.frequencies.__getitem__)
     dwords = len([segments for segments in lives if covers(segments, cell * vectors.span)])
+    if is_scarce and web.heat < vectors.frequencies[cell]:
+        return False  # it can wait in scratch, and leave the AGPRs to the spills of hotter code
     return web.copies < dwords * max(vectors.frequencies[cell], 2)
 
 
@@ -104,7 +107,7 @@ class _Webs:
         self.parents = list(range(function.id_count))
         self.values: list[Temp] = []
         self.copies = [0] * function.id_count
-        self.matched = [False] * function.id_count
+        self.heats = [0] * function.id_count
 
     def find(self) -> list[_Web]:
         for block in self.function.blocks:
@@ -122,8 +125,8 @@ class _Webs:
             web = webs[root]
             web.members.append(value)
             web.copies += self.copies[value.id]
-            web.is_matched = web.is_matched or self.matched[value.id]
-        return [web for web in webs.values() if web.is_matched]
+            web.heat = max(web.heat, self.heats[value.id])
+        return [web for web in webs.values() if web.heat]
 
     def _scan(self, inst: Inst, weight: int) -> None:
         """One bit says which file all the data of a memory instruction is in."""
@@ -148,7 +151,7 @@ class _Webs:
     def _note(self, operand: Temp, takes_either: bool, weight: int) -> bool:
         for part in operand.parts:
             if takes_either:
-                self.matched[part.id] = True
+                self.heats[part.id] = max(self.heats[part.id], weight)
             else:
                 self.copies[part.id] += weight
         return takes_either

@@ -175,10 +175,21 @@ class _Coalescer:
             return
         group, start = self._container(parts, wish)
         for offset, part in enumerate(parts):
-            if not self.groups.place(part, group, start + offset) and self.may_copy:
+            own = self.groups.find(part)
+            is_welcome = own is None or own is group or self._brings_no_rival(own, offset, wish)
+            if (
+                not (is_welcome and self.groups.place(part, group, start + offset))
+                and self.may_copy
+            ):
                 self._stand_in(wish, offset, group, start + offset)
         if _operand(wish).parts is not parts:
             self.lined_up.setdefault(parts[0], []).append(_LinedUp(parts, wish))
+
+    def _brings_no_rival(self, own: Group, offset: int, wish: _Wish) -> bool:
+        """Whether the group of one part leaves the places of the other parts free."""
+        parts = _operand(wish).parts
+        start = self.groups.offset_of[parts[offset].id] - offset
+        return len(own.places) == 1 or self._has_room(own, start, parts, wish)
 
     def _stand_in(self, wish: _Wish, offset: int, group: Group, place: int) -> None:
         """For a dword of the operand that cannot have its place in the group."""
@@ -234,6 +245,8 @@ class _Coalescer:
         groups, position = self.groups, wish.position
         for offset, part in enumerate(parts):
             if groups.find(part) is group and groups.offset_of[part.id] == start + offset:
+                continue
+            if not 0 <= start + offset < len(group.places):
                 continue
             segments = group.places[start + offset]
             index = first_after(segments, position - 1)

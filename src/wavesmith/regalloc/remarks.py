@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from typing import Final
 
 from wavesmith.ir.core import SCALAR, VECTOR
 from wavesmith.ir.kernel import KernelFunction
@@ -13,6 +14,8 @@ from wavesmith.isa.target import Target
 from wavesmith.regalloc.bank import Bank
 from wavesmith.regalloc.files import FIRST_VECTOR_SLOT
 from wavesmith.regalloc.ranges import STEP
+
+_MARGIN: Final = 4  # registers for copies, and for the gaps between tuples
 
 
 def record_pressure(kernel: KernelFunction, bank: Bank, limit: int, reason: str) -> None:
@@ -53,7 +56,7 @@ def explain_vector_spills(kernel: KernelFunction, target: Target, scratch_bytes:
 
 def _lift(kernel: KernelFunction, target: Target, pressure: Pressure) -> str:
     """Each thing that stands between the kernel and the registers that it needs."""
-    needed = pressure.needed
+    needed = pressure.needed + _MARGIN
     if needed > target.max_vgprs(1):
         return (
             f"No kernel can have more than {target.max_vgprs(1)}, so keep fewer values live there"
@@ -68,7 +71,7 @@ def _lift(kernel: KernelFunction, target: Target, pressure: Pressure) -> str:
         size = waves * target.simds * target.wave_size
         steps.append(f'"amdgpu-flat-work-group-size"="1,{size}"')
     if not steps:
-        return "Tuples and copies take a few more, so keep fewer values live there"
+        return "Tuples, copies and scalar spills take more, so keep fewer values live there"
     return f"It would have them with {' and '.join(steps)}"
 
 
