@@ -140,3 +140,7 @@ def test_the_scheduler_plans_with_the_users_model(target, tmp_path):
     text = mapping("\n".join(lines))
     assert loads_before_first_wait(wavesmith.compile(text, target)) == 2
     assert loads_before_first_wait(wavesmith.compile(text, target, model=model)) == 1
+
+
+def test_a_short_arm_that_loads_is_skipped_when_no_lane_takes_it(target):
+    assert count(build(guarded_copies("%apart"), target), "s_cbranch_execz") == 4
