@@ -1,4 +1,8 @@
-"""The exceptions that wavesmith raises."""
+"""The exceptions that wavesmith raises.
+
+No compiled module may subclass them: mypyc puts such a subclass's dictionary where an interpreted
+base keeps its weak references, and the garbage collector then crashes.
+"""
 
 
 class Error(Exception):
@@ -34,6 +38,14 @@ class ExecutionError(Error):
 
 class InternalError(Error):
     """One of our own checks found that a pass broke its contract."""
+
+
+class NeedsAllocation(Unsupported):
+    """The file has virtual registers, which `wavesmith.virtual` reads."""
+
+
+class BranchTooFar(InternalError):
+    """`relax_branches` was not run, or needs more slack."""
 
 
 def printable(line: str) -> str:

@@ -13,8 +13,8 @@ from wavesmith.codeobject.printer import print_program
 from wavesmith.codeobject.program import Kernel, Program, Variable
 from wavesmith.codeobject.reader import CodeObject
 from wavesmith.codeobject.validate import validate_object
-from wavesmith.codeobject.writer import BranchTooFar, write_object
-from wavesmith.errors import InputError, Unsupported
+from wavesmith.codeobject.writer import write_object
+from wavesmith.errors import BranchTooFar, InputError, Unsupported
 from wavesmith.ir.core import Block, Function, Inst, Label
 from wavesmith.ir.operands import Def, Imm, Symbol, Use
 from wavesmith.isa.table import opcodes

@@ -29,7 +29,7 @@ from wavesmith.codeobject import elf
 from wavesmith.codeobject.elf import ElfSymbol, Module
 from wavesmith.codeobject.linker import link, loader_fault
 from wavesmith.codeobject.reader import CodeObject
-from wavesmith.errors import Error, InputError, Unsupported
+from wavesmith.errors import Error, InputError, NeedsAllocation, Unsupported
 
 _WAVE64: Final = re.compile(r"^[ \t]*\.amdhsa_wavefront_size32[ \t]+0\b", re.MULTILINE)
 VIRTUAL_DIRECTIVES: Final = (".vreg", ".sreg", ".areg", ".mreg", ".undef", ".allocate")
@@ -52,10 +52,6 @@ def assemble(
     assembler = Assembler(text, file, include_dirs or [], wave_size)
     assembler.read(target, defines or {})
     return assembler.finish()
-
-
-class NeedsAllocation(Unsupported):
-    """The file has virtual registers, which `wavesmith.virtual` reads."""
 
 
 class Assembler:

@@ -19,15 +19,11 @@ from wavesmith.codeobject.descriptor import (
 from wavesmith.codeobject.elf import ElfSymbol, Module, Relocation, Section
 from wavesmith.codeobject.linker import link
 from wavesmith.codeobject.program import Kernel, Program, References, Variable
-from wavesmith.errors import InputError, InternalError, Unsupported
+from wavesmith.errors import BranchTooFar, InputError, InternalError, Unsupported
 from wavesmith.ir.core import Block, Label
 from wavesmith.ir.operands import Symbol
 from wavesmith.isa.encode import encode
 from wavesmith.isa.target import Target
-
-
-class BranchTooFar(InternalError):
-    """`relax_branches` was not run, or needs more slack."""
 
 
 def write_object(program: Program) -> bytes:

@@ -7,8 +7,16 @@ from typing import Final
 
 from wavesmith.codeobject.program import Kernel, Program
 from wavesmith.codeobject.reader import CodeObject
-from wavesmith.codeobject.writer import BranchTooFar, write_object
-from wavesmith.errors import Error, InputError, InternalError, Unsupported, printable
+from wavesmith.codeobject.writer import write_object
+from wavesmith.errors import (
+    BranchTooFar,
+    Error,
+    InputError,
+    InternalError,
+    NeedsAllocation,
+    Unsupported,
+    printable,
+)
 from wavesmith.finish.descriptor import describe_kernel
 from wavesmith.isa.target import Target
 from wavesmith.lower.kernel import find_kernels, find_references, lower_kernel
@@ -66,7 +74,7 @@ def is_ir(text: str, file: str) -> bool:
 
 
 def _assemble(text: str, options: Options, file: str) -> CodeObject:
-    from wavesmith.assembler.driver import NeedsAllocation, assemble  # IR seldom needs it
+    from wavesmith.assembler.driver import assemble  # IR seldom needs it
 
     try:
         assembly = assemble(text, options.target, file, options.include_dirs, options.defines)

@@ -7,12 +7,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from wavesmith import api
-from wavesmith.assembler.driver import NeedsAllocation
 from wavesmith.checker.inputs import Reader, Source, working_on
 from wavesmith.checker.unit import Unit
 from wavesmith.codeobject.bundle import find_code_objects, is_binary
 from wavesmith.codeobject.reader import CodeObject
-from wavesmith.errors import InputError
+from wavesmith.errors import InputError, NeedsAllocation
 from wavesmith.files import read_bytes
 from wavesmith.frontends.sources import source_text
 from wavesmith.ir.kernel import KernelFunction
