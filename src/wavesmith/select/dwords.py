@@ -97,9 +97,7 @@ class Dwords:
             return self.function.join([self.in_bank([dword], bank) for dword in dwords])
         if all(isinstance(dword, Undef) for dword in dwords):
             return self._gather(dwords, bank, self.insts)
-        key = bank + 1
-        for dword in dwords:
-            key = key << _IDENTITY_BITS | _identity(dword)
+        key = _key(dwords, bank)
         known = self._copies.get(key)
         position = self._start + len(self.insts)
         if known is not None and position - known.position < _REUSE_DISTANCE[bank]:
@@ -110,6 +108,9 @@ class Dwords:
             operand = self._gather(dwords, bank, self.insts)
             is_lasting = bank == VECTOR or not any(isinstance(dword, Temp) for dword in dwords)
             self._copies[key] = _Copy(operand, position, is_lasting)
+            for dword, part in zip(dwords, operand.parts, strict=True):
+                if dword is not part and not isinstance(dword, Undef):
+                    self._copies[_key([dword], bank)] = _Copy(part, position, is_lasting)
         return operand
 
     def _gather(self, dwords: list[Source], bank: int, insts: list[Inst]) -> Temp:
@@ -164,6 +165,13 @@ class Dwords:
     def _insert(self, insts: list[Inst], inst: Inst) -> None:
         """None of our copies changes SCC or M0, but nothing may part a GLUED pair."""
         insts.insert(len(insts) - (self.glued if insts is self.insts else 0), inst)
+
+
+def _key(dwords: list[Source], bank: int) -> int:
+    key = bank + 1
+    for dword in dwords:
+        key = key << _IDENTITY_BITS | _identity(dword)
+    return key
 
 
 def _identity(dword: Source) -> int:
