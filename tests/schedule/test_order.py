@@ -144,3 +144,18 @@ def test_the_scheduler_plans_with_the_users_model(target, tmp_path):
 
 def test_a_short_arm_that_loads_is_skipped_when_no_lane_takes_it(target):
     assert count(build(guarded_copies("%apart"), target), "s_cbranch_execz") == 4
+
+
+def test_a_hidden_argument_is_loaded_with_the_others(target):
+    text = mapping("""  %c = icmp ult i32 %x, %y
+  br i1 %c, label %then, label %join
+then:
+  %hidden = call ptr addrspace(4) @llvm.amdgcn.implicitarg.ptr()
+  %groups = load i32, ptr addrspace(4) %hidden
+  br label %join
+join:
+  %r = phi i32 [ %groups, %then ], [ 9, %entry ]""")
+    lines = instructions(build(text, target))
+    first_wait = min(i for i, line in enumerate(lines) if line.startswith("s_waitcnt"))
+    assert not any(line.startswith("s_load") for line in lines[first_wait:])
+    assert (apply(text, target, LANES, np.uint32([5])) == np.where(LANES < 5, 1, 9)).all()

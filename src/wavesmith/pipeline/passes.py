@@ -29,6 +29,7 @@ from wavesmith.memory.private import place_private_objects
 from wavesmith.model.load import load_model
 from wavesmith.regalloc.allocate import allocate_scalars, allocate_vectors
 from wavesmith.schedule.across import overlap_loads
+from wavesmith.schedule.arguments import raise_argument_loads
 from wavesmith.schedule.hints import remove_hints
 from wavesmith.schedule.physical import raise_reloads
 from wavesmith.schedule.virtual import schedule
@@ -99,6 +100,7 @@ def _uniformity(kernel: KernelFunction, target: Target) -> None:
     find_divergence(kernel, target)
     prepare_accesses(kernel, target)
     remove_dead_code(kernel)
+    raise_argument_loads(kernel)
     overlap_loads(kernel)
     assign_banks(kernel, target)
     if has_indexing(kernel):
