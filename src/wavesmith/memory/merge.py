@@ -133,14 +133,12 @@ def _cover(kernel: KernelFunction, group: _Group) -> list[Inst]:
     while position < len(offsets):
         start = offsets[position]
         if group.is_scalar:
+            nearby = offsets[position : position + 16]
+            dwords = _scalar_dwords(kernel, group, start, nearby)
             # An even register for each even dword of the arguments, as a pointer among them needs.
-            if (
-                start % 8 == 4
-                and start + 8 in group.values
-                and is_launch_pointer(group.first.srcs[0])
-            ):
+            if dwords > 2 and start % 8 == 4 and is_launch_pointer(group.first.srcs[0]):
                 start -= 4
-            dwords = _scalar_dwords(kernel, group, start, offsets[position : position + 16])
+                dwords = _scalar_dwords(kernel, group, start, nearby)
         else:
             dwords = _vector_dwords(group, start)
         spans.append((start, dwords))

@@ -80,7 +80,7 @@ class Bank:
         if self.needed() + _SHADOW_ROOM <= limit:
             plan.shadows = self.ranges.shadows
         plan.place_pinned(groups.pins)
-        plan.place_masks(groups.masks)
+        plan.place_masks(groups.carries + groups.masks)
         for group in plan.waiting():
             plan.place(group)
         return assign_registers(self.liveness, plan, self.target)

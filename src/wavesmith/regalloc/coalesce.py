@@ -16,6 +16,7 @@ from wavesmith.ir import generic as g
 from wavesmith.ir.core import SCALAR, VECTOR, Block, Inst, Temp
 from wavesmith.ir.liveness import Liveness, clobbers_early, tied_source
 from wavesmith.ir.op import MFMA, WMMA
+from wavesmith.ir.operands import VCC
 from wavesmith.isa.target import Target
 from wavesmith.regalloc.chains import join_chains
 from wavesmith.regalloc.files import alignment, pinned_register
@@ -138,7 +139,10 @@ class _Coalescer:
         for index, src in enumerate(inst.srcs):
             if not isinstance(src, Temp) or src.bank != self.bank:
                 continue
-            is_pinned = pinned_register(inst, index, False, self.bank) >= 0
+            pinned = pinned_register(inst, index, False, self.bank)
+            is_pinned = pinned >= 0
+            if pinned == VCC and self.bank == SCALAR:
+                self.groups.carries.append(src)
             is_free = self._is_free(inst, index)
             if is_free and (len(src.parts) == 1 or src.parts in whole):
                 continue

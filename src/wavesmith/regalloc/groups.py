@@ -44,6 +44,7 @@ class Groups:
         self.all: list[Group] = []  # those that have joined another are left empty
         self.pins: dict[Temp, int] = {}  # the results that only one register will do for
         self.masks: list[Temp] = []  # the results that are lane masks
+        self.carries: list[Temp] = []  # the operands that are read from VCC
 
     def new(self, size: int, align: int) -> Group:
         self.all.append(Group(size, align))

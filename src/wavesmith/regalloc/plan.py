@@ -51,9 +51,8 @@ class Plan:
         """With a short-lived mask in VCC, instructions have short encodings."""
         for mask in masks:
             group = self.groups.own(mask.parts[0])
-            segments = group.places[0]
             if group.base < 0 and len(group.places) == len(mask.parts):
-                if segments[-1] - segments[0] <= _VCC_SPAN:
+                if group.end() - group.start() <= _VCC_SPAN:
                     self._try_base(group, group.places, VCC)
 
     def waiting(self) -> list[Group]:

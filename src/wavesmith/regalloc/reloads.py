@@ -9,7 +9,6 @@ from typing import Final
 
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import Function, Inst, Temp
-from wavesmith.regalloc.files import WIDEST
 from wavesmith.regalloc.ranges import STEP, Ranges
 
 _LEAD: Final = 64  # instructions
@@ -24,18 +23,31 @@ def raise_reloads(function: Function, ranges: Ranges, limit: int) -> bool:
         pressure: list[int] = []  # at each of those
         waiting: list[Inst] = []
         for index, inst in enumerate(block.insts):
-            may_rise = inst.op is g.RELOAD and not inst.defs  # one to an AGPR has its register
-            if waiting and (not may_rise or len(waiting) == WIDEST):
-                level = ranges.pressure[first + index - 1]
-                has_moved = _insert(insts, pressure, waiting, level, limit) or has_moved
-                waiting = []
-            if may_rise:
+            if inst.op is g.RELOAD and not inst.defs:  # one to an AGPR has its register already
                 waiting.append(inst)
-            else:
-                insts.append(inst)
-                pressure.append(ranges.pressure[first + index])
+                continue
+            level = ranges.pressure[first + index - 1] if waiting else 0
+            for run in _by_operand(waiting, inst):
+                has_moved = _insert(insts, pressure, run, level, limit) or has_moved
+            waiting = []
+            insts.append(inst)
+            pressure.append(ranges.pressure[first + index])
         block.insts = insts
     return has_moved
+
+
+def _by_operand(reloads: list[Inst], reader: Inst) -> list[list[Inst]]:
+    """A tuple rises whole, since part of one would keep all of its registers from others."""
+    if not reloads:
+        return []
+    runs: dict[int, list[Inst]] = {}
+    for reload in reloads:
+        operand = -1
+        for index, src in enumerate(reader.srcs):
+            if isinstance(src, Temp) and reload.results[0] in src.parts:
+                operand = index
+        runs.setdefault(operand, []).append(reload)
+    return list(runs.values())
 
 
 def _insert(
@@ -43,6 +55,7 @@ def _insert(
 ) -> bool:
     """Reloads stay in order, which is the order in which they return."""
     makers = [src.inst for inst in run for src in inst.srcs if isinstance(src, Temp)]
+    limit -= len(run) - 1  # free registers may be too scattered for a tuple
     place = len(insts)
     while place > max(len(insts) - _LEAD, 0) and pressure[place - 1] + len(run) <= limit:
         above = insts[place - 1]
