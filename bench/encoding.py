@@ -132,6 +132,7 @@ def main() -> int:
     )
     parser.add_argument("what", nargs="?", choices=SWEEPS, default="compiler")
     corpus.add_options(parser)
+    parser.set_defaults(target=corpus.ALL_TARGETS)
     options = parser.parse_args()
     entries = corpus.select(options)
     failed = 0

@@ -244,6 +244,7 @@ def main() -> int:
     parser.add_argument("files", nargs="*", type=Path, help="default: the corpus")
     parser.add_argument("--stripped", action="store_true", help="redo the waits and nops first")
     corpus.add_options(parser)
+    parser.set_defaults(target=corpus.ALL_TARGETS)
     options = parser.parse_args()
     sources = options.files or corpus.select(options)
     tally, failures, faulty = Counter(), [], 0

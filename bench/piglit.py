@@ -139,6 +139,7 @@ def _listed(names):
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     corpus.add_options(parser, ["piglit"])
+    parser.set_defaults(target=corpus.ALL_TARGETS)
     parser.add_argument("--code", nargs="+", choices=BUILDERS, default=list(BUILDERS))
     parser.add_argument(
         "--subtest", default="", metavar="REGEX", help="subtests whose name matches"

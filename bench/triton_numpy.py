@@ -64,6 +64,7 @@ def fault(seed: int, job: tuple[corpus.Entry, str]) -> str | None:
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m bench.triton_numpy", description=__doc__)
     corpus.add_options(parser, ["triton"])
+    parser.set_defaults(target=corpus.ALL_TARGETS)
     sides = ("ours", "triton")
     parser.add_argument("--code", nargs="+", choices=sides, default=sides, help="whose code to run")
     parser.add_argument("--seed", type=int, default=0, help="of the inputs and the garbage")

@@ -22,7 +22,7 @@ from bench import llvm
 from bench.sweep import add_jobs_option
 from wavesmith.files import write_bytes
 
-TARGETS = ("gfx942", "gfx1100")
+TARGETS = ("gfx942", "gfx1100")  # whose results the others are held to
 ALL_TARGETS = (*TARGETS, "gfx90a", "gfx950", "gfx1201")
 WAVE64_TARGETS = ("gfx1100:wavefrontsize64+", "gfx1201:wavefrontsize64+")
 APPLICATIONS = ("clblast", "darktable", "hashcat", "leela", "mandelbulber", "pyfai", "silx")
@@ -114,7 +114,7 @@ def add_location_options(parser: argparse.ArgumentParser, suites: Sequence[str] 
     parser.add_argument(
         "--corpus", type=Path, default=default_root(), help="default: $WAVESMITH_CORPUS or .corpus"
     )
-    parser.add_argument("--target", nargs="+", default=TARGETS, help="default: gfx942 gfx1100")
+    parser.add_argument("--target", nargs="+", default=TARGETS, help="default: %(default)s")
     default = " ".join(suites) or "all"
     parser.add_argument("--suite", nargs="+", default=suites, help=f"default: {default}")
 

@@ -21,6 +21,7 @@ KNOWN_SUITES = (*SUITES, *PYTHON_SUITES, corpus.PRESSURED)
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="python -m bench.corpus", description=__doc__)
     corpus.add_location_options(parser, [*SUITES, "triton", corpus.PRESSURED])
+    parser.set_defaults(target=corpus.ALL_TARGETS)
     add_jobs_option(parser)
     parser.add_argument("--force", action="store_true", help="rebuild finished suites too")
     parser.add_argument("--device-libs", type=Path, help="a folder of ROCm bitcode libraries")

@@ -1812,6 +1812,41 @@ def _add(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | 
         if b.has("v_lshl_add_u64"):
             # add64
             return b.machine("v_lshl_add_u64", [x0, b.const(0, 32), x1])
+    if b.vector:
+        if i0.op is g.PACK:
+            x00 = i0.srcs[0]
+            x01 = i0.srcs[1]
+            if isinstance(x01, Imm) and x01.bits == 0 and b.has("cdna") and r.is_scalar(x1) and not (isinstance(x1, Imm)):
+                # add_extended_to_uniform
+                return b.machine("v_mad_u64_u32", [x00, b.const(1, 32), x1])
+        if i1.op is g.PACK:
+            x10 = i1.srcs[0]
+            x11 = i1.srcs[1]
+            if isinstance(x11, Imm) and x11.bits == 0 and b.has("cdna") and r.is_scalar(x0) and not (isinstance(x0, Imm)):
+                # add_extended_to_uniform
+                return b.machine("v_mad_u64_u32", [x10, b.const(1, 32), x0])
+        if i0.op is g.PACK:
+            x00 = i0.srcs[0]
+            x01 = i0.srcs[1]
+            i01 = x01.inst if isinstance(x01, Temp) else NO_INST
+            if i01.op is g.ASHR:
+                x010 = i01.srcs[0]
+                if x010 is x00:
+                    x011 = i01.srcs[1]
+                    if isinstance(x011, Imm) and x011.bits == 31 and b.has("cdna") and r.is_scalar(x1) and not (isinstance(x1, Imm)):
+                        # add_signed_to_uniform
+                        return b.machine("v_mad_i64_i32", [x00, b.const(1, 32), x1])
+        if i1.op is g.PACK:
+            x10 = i1.srcs[0]
+            x11 = i1.srcs[1]
+            i11 = x11.inst if isinstance(x11, Temp) else NO_INST
+            if i11.op is g.ASHR:
+                x110 = i11.srcs[0]
+                if x110 is x10:
+                    x111 = i11.srcs[1]
+                    if isinstance(x111, Imm) and x111.bits == 31 and b.has("cdna") and r.is_scalar(x0) and not (isinstance(x0, Imm)):
+                        # add_signed_to_uniform
+                        return b.machine("v_mad_i64_i32", [x10, b.const(1, 32), x0])
     return None
 
 
