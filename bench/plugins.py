@@ -74,7 +74,8 @@ def measure_tinygrad(target: str, only: re.Pattern[str]) -> Pairs:
     from bench.tinygrad_problems import PROBLEMS
 
     sides = (wavesmith.tinygrad.WavesmithRenderer, AMDLLVMRenderer)
-    with Context(DEV=f"WAVESMITH::{target}"):
+    # tinygrad gives gfx90a the matrix instructions of RDNA3, and LLVM then ends the process.
+    with Context(DEV=f"WAVESMITH::{target}", TC=int(target != "gfx90a")):
         return {
             name: tuple(_tinygrad_cost(name, problem, renderer) for renderer in sides)
             for name, problem in PROBLEMS.items()

@@ -35,8 +35,16 @@ def test_the_page_s_example_runs(tmp_path):
     assert run_examples("tinygrad.md", tmp_path)["product"].any()
 
 
-@pytest.mark.parametrize("target", ["gfx942", "gfx1100"])
-@pytest.mark.parametrize("name", ["softmax", "matmul_f16", "conv3x3_f32"])
+@pytest.mark.parametrize(
+    ("name", "target"),
+    [
+        ("softmax", "gfx1201"),
+        ("matmul_f16", "gfx942"),
+        ("matmul_f16", "gfx1100"),
+        ("matvec_f16", "gfx950"),
+        ("conv3x3_f16", "gfx90a"),
+    ],
+)
 def test_results_match_numpy(name, target):
     from tinygrad import Context
 

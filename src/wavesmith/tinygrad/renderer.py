@@ -14,7 +14,7 @@ from tinygrad.renderer.llvmir import AMDLLVMRenderer
 
 import wavesmith
 from wavesmith.frontends.cache_key import cache_key
-from wavesmith.isa.target import with_settings
+from wavesmith.isa.target import find_target, with_settings
 
 
 class WavesmithCompiler(Compiler):
@@ -52,6 +52,8 @@ class WavesmithRenderer(AMDLLVMRenderer):
         name = "tinygrad.runtime.support.compiler_llvm.AMDLLVMCompiler"
         with patch(name, return_value=compiler):
             super().__init__(target)
+        if not self.is_cdna and not find_target(target.arch).has("rdna"):
+            self.tensor_cores: list[Any] = []  # tinygrad takes a chip it does not know for RDNA3
 
 
 def enable(device: str = "AMD", renderer: type[WavesmithRenderer] = WavesmithRenderer) -> None:
