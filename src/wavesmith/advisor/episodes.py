@@ -43,6 +43,7 @@ def collect(source: Source) -> dict[str, Any]:
             found["peak"], found["instructions"] = max(lives.peaks), len(lives.blocks)
             raise _Collected
 
+    gc.collect()
     policy = Policy()
     policy.prepare = keep
     try:
@@ -55,7 +56,7 @@ def collect(source: Source) -> dict[str, Any]:
 
 
 def _problem(function: bytes, limit: int) -> Problem:
-    gc.collect()  # the last one's
+    gc.collect()
     liveness = Liveness(unpack_function(function), VECTOR)
     peaks = [liveness.peak(block) for block in liveness.function.blocks]
     return Problem(Lives(liveness, peaks, limit))

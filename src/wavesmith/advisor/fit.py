@@ -17,7 +17,7 @@ _SHARPNESS = 6.0  # from scores, in octaves, to log odds
 _STEPS = 300
 _BATCH = 256
 _RATE = 0.01
-_DECAY = 0.002  # towards the heuristic
+_DECAY = 0.05  # towards the heuristic
 
 
 def trainable(with_instructions: bool) -> Weights:
@@ -29,9 +29,9 @@ def trainable(with_instructions: bool) -> Weights:
 
 
 def initial_weights(mask: Weights, random: np.random.Generator) -> Weights:
-    """Its output is 0, so it chooses as the heuristic does."""
-    weights = random.normal(0, 0.3, mask.shape) * mask
-    weights[-2], weights[-1] = 0.3, 0
+    """Its units cancel in pairs, so it chooses as the heuristic does."""
+    weights = np.repeat(random.normal(0, 0.1, (len(ROWS), _UNITS // 2)), 2, axis=1) * mask
+    weights[-2], weights[-1] = 0.3, [0.5, -0.5] * (_UNITS // 2)
     return weights
 
 
@@ -68,10 +68,12 @@ def imitate(
     table[:, :, 1] = -np.inf
     for index, example in enumerate(examples):
         table[index, : len(example)] = np.array(example) / ONE
-    adam = Adam(_RATE)
+    adam, start = Adam(_RATE), weights
     for _ in range(_STEPS):
         batch = table[random.integers(len(table), size=_BATCH)]
-        weights = adam.step(weights, (_gradient(weights, batch) + _DECAY * weights) * mask)
+        weights = adam.step(
+            weights, (_gradient(weights, batch) + _DECAY * (weights - start)) * mask
+        )
     return weights
 
 

@@ -23,18 +23,19 @@ METHODS = ("both", "imitation", "evolution")
 _EPISODES = 12  # in a generation
 _PAIRS = 6  # of opposite perturbations, for each episode
 _NOISE = 0.1
-_RATE = 0.015
+_RATE = 0.004
+_STRIDES = (1, 0.3, 0.1)  # shares of what imitation changes: its examples overstate the gain
 _CLIP = 0.05  # of the logarithm of a pair's ratio, so that no one kernel decides
-_CHECKS = 4  # on all episodes, in the course of evolution
+_CHECKS = 2  # on all episodes, in the course of evolution
 
 
 @dataclass(frozen=True)
 class Settings:
     seed: int = 0
     method: str = METHODS[0]
-    caps: tuple[float, ...] = (0.85, 0.7, 0.5)  # shares of each kernel's pressure
-    trials: int = 60  # of the search, for each episode
-    generations: int = 60
+    caps: tuple[float, ...] = (0.8, 0.55)  # shares of each kernel's pressure
+    trials: int = 40  # of the search, for each episode
+    generations: int = 40
     with_instructions: bool = True
     largest: int = 10_000  # instructions, in a kernel that is used
 
@@ -121,7 +122,8 @@ class _Trainer:
         shown = self.workers.run(episodes.demonstrate, calls, "searching")
         self.costs["search"] = self._mean([each["cost"] for each in shown])
         examples = [example for each in shown for example in each["examples"]]
-        self._check("imitation", fit.imitate(self.best, self.mask, examples, self.random))
+        change = fit.imitate(self.best, self.mask, examples, self.random) - self.best
+        self._check("imitation", [self.best + stride * change for stride in _STRIDES])
 
     def evolve(self) -> None:
         """Salimans and others, 2017, with fresh perturbations for each episode."""
@@ -132,7 +134,7 @@ class _Trainer:
             weights = adam.step(weights, self._estimate_gradient(weights))
             self.workers.progress("evolving", generation, generations)
             if generation in checks:
-                self._check(f"generation {generation}", weights)
+                self._check(f"generation {generation}", [weights])
 
     def _estimate_gradient(self, weights: fit.Weights) -> fit.Weights:
         chosen = self.random.permutation(len(self.episodes))[:_EPISODES]
@@ -145,13 +147,15 @@ class _Trainer:
         rises = np.clip(costs[:, 0::2] - costs[:, 1::2], -_CLIP, _CLIP)
         return np.asarray(np.einsum("ep,epru->ru", rises, noise))
 
-    def _check(self, stage: str, weights: fit.Weights) -> None:
-        """Play all the episodes, and keep these weights if they are the best so far."""
-        calls = [(each.function, each.limit, [fit.to_rows(weights)]) for each in self.episodes]
+    def _check(self, stage: str, candidates: list[fit.Weights]) -> None:
+        """Play all the episodes with each, and keep the best so far."""
+        networks = [fit.to_rows(weights) for weights in candidates]
+        calls = [(each.function, each.limit, networks) for each in self.episodes]
         played = self.workers.run(episodes.play, calls, f"checking {stage}")
-        self.costs[stage] = self._mean([cost for [cost] in played])
-        if self.costs[stage] < self.costs[self.kept]:
-            self.best, self.kept = weights, stage
+        means = [self._mean(list(costs)) for costs in zip(*played, strict=True)]
+        self.costs[stage] = min(means)
+        if min(means) < self.costs[self.kept]:
+            self.best, self.kept = candidates[means.index(min(means))], stage
 
     def _mean(self, costs: list[int]) -> float:
         return geometric_mean(map(_ratio, costs, [each.cost for each in self.episodes]))

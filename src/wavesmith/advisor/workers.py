@@ -5,6 +5,7 @@ Results come back in the order of the tasks, so the number and kind of workers n
 
 from __future__ import annotations
 
+import gc
 import hashlib
 import multiprocessing
 import os
@@ -108,6 +109,7 @@ def _follow_parent() -> None:
         parent.join()
         os._exit(1)
 
+    gc.disable()  # tasks collect when they start, which takes far less time
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=wait, daemon=True).start()
 
