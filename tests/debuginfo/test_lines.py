@@ -1,11 +1,13 @@
 """Source lines in assembly, findings and refusals."""
 
+import io
 import json
 import pickle
 import re
 import subprocess
 
 import pytest
+from elftools.elf.elffile import ELFFile
 
 import wavesmith
 from wavesmith.checker.report import format_report
@@ -173,4 +175,6 @@ def test_clangs_code_object_and_a_damaged_one(tmp_path, version):
     data = clang(tmp_path, version)
     position = source_of(wavesmith.load(data), "v_mul_f32").position
     assert (position.path, position.line) == (str(tmp_path / "k.cl"), 2)
-    assert source_of(wavesmith.load(data.replace(b"k.cl\0", b"k.cl\1")), "s_endpgm") is None
+    table = ELFFile(io.BytesIO(data)).get_section_by_name(".debug_line").data()
+    damaged = data.replace(table, table[:6] + b"\xff" * (len(table) - 6))
+    assert source_of(wavesmith.load(damaged), "v_mul_f32") is None
