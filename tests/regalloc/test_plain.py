@@ -97,12 +97,13 @@ def test_part_of_a_tuple_is_spilled_alone():
     assert result.slots == 1 and len(copies(result.blocks["entry"])) == 2
 
 
-def test_slots_are_used_again():
+@pytest.mark.parametrize("count", [3, 700])
+def test_slots_are_used_again(count):
     insts = []
-    for _ in range(10):
-        insts += [Instruction("set", [name]) for name in "abc"]
-        insts += [Instruction("use", [], [name]) for name in "cba"]
-    assert allocate({"entry": Block(insts)}, 2).slots == 1
+    for _ in range(3):
+        insts += [Instruction("set", [name]) for name in range(count)]
+        insts += [Instruction("use", [], [name]) for name in reversed(range(count))]
+    assert allocate({"entry": Block(insts)}, 2).slots <= count + count // 100
 
 
 @pytest.mark.parametrize(

@@ -79,6 +79,7 @@ class Bank:
         plan = Plan(groups, file_size, limit, self.reserved)
         if self.needed() + _SHADOW_ROOM <= limit:
             plan.shadows = self.ranges.shadows
+            plan.shadow_limit = min(limit, self.needed() + 2 * _SHADOW_ROOM)
         plan.place_pinned(groups.pins)
         plan.place_masks(groups.carries + groups.masks)
         for group in plan.waiting():

@@ -27,10 +27,12 @@ class Plan:
         self.reserved = reserved
         self.segments: list[list[int]] = [[] for _ in range(size)]
         self.shadows: dict[int, int] = {}  # those of `Ranges` that can be afforded
+        self.shadow_limit = 0  # the registers within which they are
         # The segment of each register that was last in the way, and likely will be again.
         self._busy_from = [0] * size
         self._busy_until = [0] * size
         self._rover = _FIRST_FIT
+        self._peak = max(groups.ranges.peaks)
         for reg in reserved:
             self.segments[reg] = [0, FOREVER]
         for value in groups.ranges.crossing:
@@ -62,8 +64,10 @@ class Plan:
         return [groups[index] for index in sorted(range(len(groups)), key=keys.__getitem__)]
 
     def place(self, group: Group) -> None:
-        if self.shadows and self._first_fit(group, [self._shadowed(p) for p in group.places]):
-            return
+        if self.shadows:
+            places = [self._shadowed(segments) for segments in group.places]
+            if self._search(group, places, 0, self.shadow_limit - len(places)):
+                return
         self._first_fit(group, group.places)
 
     def _shadowed(self, segments: list[int]) -> list[int]:
@@ -81,12 +85,16 @@ class Plan:
         last = self.limit - len(places)
         if self._search(group, places, 0, min(last, _FIRST_FIT - 1)):
             return True
-        # Only slots go further. There the search goes on from where the last one ended.
-        if self._search(group, places, self._rover, last) or self._search(
-            group, places, _FIRST_FIT, min(last, self._rover)
-        ):
-            self._rover = group.base
-            return True
+        if last < _FIRST_FIT:
+            return False
+        # Only slots go further. There the search goes on from where the last one ended, and
+        # starts over before it takes more of them than are ever live at once.
+        rover = self._rover
+        turn = min(last, max(self._peak, rover))
+        for first, end in ((rover, turn), (_FIRST_FIT, min(rover, last)), (turn + 1, last)):
+            if self._search(group, places, first, end):
+                self._rover = group.base
+                return True
         return False
 
     def _search(self, group: Group, places: list[list[int]], base: int, last: int) -> bool:

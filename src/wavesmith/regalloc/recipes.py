@@ -100,25 +100,25 @@ def find_recipes(
             position = ranges.position(block, number)
             if number == len(block.insts) - 1:
                 _add_phi_reads(recipe_of, block, before, position)
-            for index in range(len(inst.srcs)):
-                _add_read(recipe_of, inst, index, block, before, position)
+            if recipe_of and not inst.flags & g.APART << ranges.bank:
+                for index in range(len(inst.srcs)):
+                    _add_read(recipe_of, inst, index, block, before, position)
             for result in inst.results:
                 for part in result.parts:
                     part.block = block
-            if len(inst.results) == 1 and inst.results[0].bank == ranges.bank:
-                is_followed = (
-                    number + 1 < len(block.insts) and block.insts[number + 1].flags & g.GLUED
-                )
-                if not is_followed and _spans_crowd(inst.results[0], ranges, profile):
-                    for recipe in _recipes_for(inst, block, table):
-                        if _measure(recipe, ranges, profile):
-                            recipes.append(recipe)
-                            recipe_of.update(dict.fromkeys(recipe.parts, recipe))
+            if _spans_crowd(inst, ranges, profile) and not block.insts[number + 1].flags & g.GLUED:
+                for recipe in _recipes_for(inst, block, table):
+                    if _measure(recipe, ranges, profile):
+                        recipes.append(recipe)
+                        recipe_of.update(dict.fromkeys(recipe.parts, recipe))
     return [recipe for recipe in recipes if recipe.reads]
 
 
-def _spans_crowd(result: Temp, ranges: Ranges, profile: Profile) -> bool:
-    for part in result.parts:
+def _spans_crowd(inst: Inst, ranges: Ranges, profile: Profile) -> bool:
+    """Whether it has one result, which is live where the bank is crowded."""
+    if len(inst.results) != 1 or inst.results[0].bank != ranges.bank:
+        return False
+    for part in inst.results[0].parts:
         segments = ranges.segments[part.id]
         if segments[-1] - segments[0] > 2 * STEP and profile.relief(segments):
             return True

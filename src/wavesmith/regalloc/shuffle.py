@@ -109,18 +109,12 @@ class Shuffle:
     def _cheapest(self, window: _Window, tightly: bool) -> int:
         registers = self.registers
         size = len(window.parts)
-        starts = list(range(0, registers.limit - size + 1, window.align))
         here = window.parts[0].reg
-        if (
-            window.result < 0
-            and not tightly
-            and here >= registers.limit
-            and self._cost(window, here) == 0
-        ):
+        if window.result < 0 and not tightly and self._cost(window, here) == 0:
             return here
         planned = registers.planned_for(window.parts[0])
         best, best_cost = NOWHERE, _PINNED_FIRST
-        for first in starts:
+        for first in range(0, registers.limit - size + 1, window.align):
             cost = self._cost(window, first)
             if cost < _PINNED_FIRST and tightly:
                 return first
