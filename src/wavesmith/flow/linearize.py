@@ -18,13 +18,13 @@ from wavesmith.ir import generic as g
 from wavesmith.ir.cfg import add_edge, end_with_jump, find_dominators
 from wavesmith.ir.cleanup import apply_forwards, remove_trivial_phis
 from wavesmith.ir.core import NO_DEFS, Block, Function, Inst, Temp
-from wavesmith.ir.op import CONVERGENT, EFFECTS, LOADS, SMEM, VMEM
+from wavesmith.ir.op import CONVERGENT, DOUBLE, EFFECTS, LOADS, SMEM, VMEM
 from wavesmith.ir.operands import Imm, Source, Undef
 from wavesmith.isa.target import Target
 
 _SHORT_BLOCK: Final = 10  # skipping one no longer than this saves nothing
 _NEEDS_A_LANE: Final = SMEM | EFFECTS | CONVERGENT
-_TAKES_TIME: Final = VMEM | LOADS  # with no lane active, these still go out and are waited for
+_TAKES_TIME: Final = VMEM | LOADS | DOUBLE  # even with no lane active
 
 
 def linearize(function: Function, target: Target) -> None:
@@ -104,7 +104,9 @@ class _Linearizer:
             return True
         if any(not phi.results[0].divergent for phi in succ.phis):
             return True
-        return any(i.op.flags & (_NEEDS_A_LANE | _TAKES_TIME) or i.op.index < 0 for i in block.insts)
+        return any(
+            i.op.flags & (_NEEDS_A_LANE | _TAKES_TIME) or i.op.index < 0 for i in block.insts
+        )
 
     def run(self) -> None:
         for block in self.blocks:

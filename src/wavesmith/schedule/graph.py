@@ -27,7 +27,7 @@ class Node:
         self.partner: Node | None = None  # a load that is best issued just before this one
         self.sources: list[Value] = []  # vector values, here and in the next
         self.results: list[Value] = []
-        self.scalar_sources: list[Value] = []  # those that the block itself makes
+        self.scalar_sources: list[Value] = []  # those that the block's vector instructions make
         self.scalar_results: list[Value] = []
 
         # While an order is being made.

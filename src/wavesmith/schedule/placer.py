@@ -17,7 +17,7 @@ from typing import Final
 from wavesmith.schedule.graph import Graph, Node, Value
 
 NO_LIMIT: Final = 1 << 20
-SCALAR_ROOM: Final = 48  # with more live, scalar results are no longer made early
+SCALAR_ROOM: Final = 24  # SGPRs for lane masks; beyond them, each is made just before its use
 
 _MAX_SCANNED: Final = 64
 _INDEX_BITS: Final = 24
@@ -29,7 +29,7 @@ class Order:
         self.nodes: list[Node] = []
         self.cycles = 0  # for one wave alone
         self.peak = 0  # of the vector registers
-        self.scalar_peak = 0  # of those that the block itself writes
+        self.scalar_peak = 0  # of the SGPRs that the block's vector instructions write
         self.was_limited = False
 
 
@@ -60,6 +60,7 @@ class _Placer:
         self.time = 0
         self.pressure = self.order.peak = graph.live_out
         self.scalars = 0
+        self.next_mask = 0
         self.last: Node | None = None
         # Heaps of released nodes. An entry stays until it surfaces.
         self.ready: list[int] = []  # by rank
@@ -67,6 +68,7 @@ class _Placer:
         self.pending: list[int] = []  # by when they will be ready
         self.freeing: list[int] = []  # likewise: those that free as many registers as they need
         self.units: list[_Unit] = []
+        self.masks: list[Node] = []  # released vector instructions that write SGPRs
         for rank, node in enumerate(ranked):
             node.rank = rank
             node.waiting_on = node.dependents
@@ -94,8 +96,9 @@ class _Placer:
             node.gain += value.is_live
         if node.figures.is_load:
             self.in_flight += len(node.results)
-        is_urgent = len(node.scalar_results) > 0 and self.scalars > SCALAR_ROOM
-        if node.ready_time - node.issue <= self.time or is_urgent:
+        if node.scalar_results and node.figures.is_valu:
+            self.masks.append(node)
+        if node.ready_time - node.issue <= self.time:
             self._make_ready(node)
         else:
             heappush(self.early, -node.rank)
@@ -129,7 +132,7 @@ class _Placer:
         return self.ranked[_INDEX_MASK - (heappop(heap) & _INDEX_MASK)]
 
     def _choose(self) -> Node:
-        node = self._partner() or self._quickest()
+        node = self._partner() or self._oldest_mask() or self._quickest()
         if self.pressure - node.gain <= self.limit:
             return node
         self.order.was_limited = True
@@ -152,6 +155,14 @@ class _Placer:
     def _partner(self) -> Node | None:
         partner = None if self.last is None else self.last.partner
         return None if partner is None or partner.waiting_on or partner.done else partner
+
+    def _oldest_mask(self) -> Node | None:
+        while self.scalars > SCALAR_ROOM and self.next_mask < len(self.masks):
+            node = self.masks[self.next_mask]
+            if not node.done:
+                return node
+            self.next_mask += 1
+        return None
 
     def _quickest(self) -> Node:
         """The best of those that can be placed with the least stall."""

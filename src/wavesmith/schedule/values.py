@@ -77,7 +77,7 @@ class GraphBuilder:
                     node.follow(maker, delay)
                     last_maker = maker
                 if src.bank != VECTOR:
-                    if maker is not node:
+                    if maker is not None and maker.figures.is_valu:
                         node.scalar_sources.append(value)
                 elif not value.readers or value.readers[-1] is not node:
                     value.readers.append(node)

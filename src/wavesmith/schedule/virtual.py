@@ -1,7 +1,8 @@
 """Schedule before allocation: choose an occupancy, and order each block for speed within it.
 
-The occupancy is the best that the thriftiest order of every block allows. It is lowered only if
-so few registers starve the kernel of loads in flight, and more are estimated to win by a margin.
+The occupancy is the best that the thriftiest order of every block allows, and the first try takes
+only a few more registers than that order. If that starves the kernel of loads in flight, more are
+spent, and then waves given up, as far as each is estimated to win by a margin.
 
 Requires: legal operands.
 """
@@ -25,17 +26,21 @@ from wavesmith.schedule.throughput import busiest_cycles, cycles_per_wave
 from wavesmith.schedule.values import GraphBuilder
 
 _MARGIN: Final = 6  # registers left for copies, and for the gaps between tuples
-_WORTH_A_WAVE: Final = 0.85  # of the estimated cycles
-_MAX_STEPS_DOWN: Final = 3
+_MODEST_EXTRA: Final = 24  # registers beyond a quarter more than are needed
+_WORTH_REGISTERS: Final = 0.95  # of the estimated cycles, here and in the next
+_WORTH_A_WAVE: Final = 0.85
+_MAX_WAVES_LOST: Final = 4
 _TRIPS_LOG2: Final = 3
 
 
 def schedule(kernel: KernelFunction, target: Target, model: Model) -> None:
     scheduler = _Scheduler(kernel, target, model)
-    waves = scheduler.most_waves()
-    orders = [search.quickest(scheduler.limit(waves)) for search in scheduler.searches]
+    needed = scheduler.fewest_registers()
+    waves = scheduler.waves(needed)
+    limit = min(scheduler.limit(waves), needed + needed // 4 + _MODEST_EXTRA)
+    orders = [search.quickest(limit) for search in scheduler.searches]
     if any(order.was_limited for order in orders):
-        orders = scheduler.trade_waves(waves, orders)
+        orders = scheduler.spend_registers(orders, waves, limit)
     for block, search, order in zip(kernel.blocks, scheduler.searches, orders, strict=True):
         insts = search.graph.instructions(order.nodes)
         block.insts = [inst for inst in insts if inst.op is not g.WAVE_BARRIER]
@@ -61,29 +66,35 @@ class _Scheduler:
     def limit(self, waves: int) -> int:
         return min(self.ceiling, self.target.max_vgprs(waves)) - _MARGIN
 
-    def most_waves(self) -> int:
-        waves = self.budget.waves
-        for search in sorted(self.searches, key=_peak, reverse=True):
-            if search.peak > self.limit(waves):
-                waves = min(waves, self.target.waves_by_vgprs(search.squeeze()))
+    def waves(self, registers: int) -> int:
+        waves = min(self.budget.waves, self.target.waves_by_vgprs(registers))
         return max(waves, self.budget.min_waves)
 
-    def trade_waves(self, waves: int, orders: list[Order]) -> list[Order]:
+    def fewest_registers(self) -> int:
+        """Or more, as long as they cost no wave on any budget."""
+        free = min(self.ceiling, self.target.max_vgprs(self.target.max_waves)) - _MARGIN
+        needed = 0
+        for search in sorted(self.searches, key=_peak, reverse=True):
+            room = min(max(free, needed), self.limit(self.waves(needed)))
+            needed = max(needed, search.squeeze() if search.peak > room else search.peak)
+        return needed
+
+    def spend_registers(self, orders: list[Order], waves: int, limit: int) -> list[Order]:
+        """Try the rest of this step of occupancy, and then the next few steps."""
         busiest = [busiest_cycles(each.graph, self.model, self.target) for each in self.searches]
         best, best_cycles = orders, self._cycles(busiest, orders, waves)
         least_cycles = self._cycles(busiest, [Order() for _ in orders], waves)
-        counts = range(waves - 1, self.budget.min_waves - 1, -1)
-        steps = [count for count in counts if self.limit(count) > self.limit(count + 1)]
-        for fewer in steps[:_MAX_STEPS_DOWN]:
-            if least_cycles > _WORTH_A_WAVE * best_cycles:
-                break
-            orders = [
-                search.quickest(self.limit(fewer)) if order.was_limited else order
-                for search, order in zip(self.searches, orders, strict=True)
-            ]
-            cycles = self._cycles(busiest, orders, fewer)
-            if cycles < _WORTH_A_WAVE * best_cycles:
-                best, best_cycles = orders, cycles
+        for fewer in range(waves, max(waves - _MAX_WAVES_LOST, self.budget.min_waves) - 1, -1):
+            wanted = best_cycles * (_WORTH_REGISTERS if fewer == waves else _WORTH_A_WAVE)
+            if self.limit(fewer) > limit and least_cycles < wanted:
+                limit = self.limit(fewer)
+                orders = [
+                    search.quickest(limit) if order.was_limited else order
+                    for search, order in zip(self.searches, orders, strict=True)
+                ]
+                cycles = self._cycles(busiest, orders, fewer)
+                if cycles < wanted:
+                    best, best_cycles = orders, cycles
         return best
 
     def _cycles(self, busiest: list[int], orders: list[Order], waves: int) -> float:
