@@ -95,5 +95,5 @@ def test_bitcode_gives_the_same_code_as_its_text(folder, monkeypatch):
     with pytest.raises(wavesmith.InputError, match="cut.bc: LLVM .* cannot read"):
         wavesmith.compile(folder / "cut.bc", "gfx942")
     monkeypatch.setitem(sys.modules, "llvmlite", None)
-    with pytest.raises(wavesmith.Unsupported, match=r"wavesmith\[bitcode\]"):
+    with pytest.raises(wavesmith.Unsupported, match="pip install llvmlite"):
         wavesmith.compile(folder / "k.bc", "gfx942")

@@ -9,7 +9,7 @@ def bitcode_to_text(data: bytes, file: str) -> str:
     try:
         from llvmlite import binding
     except ImportError:
-        remedy = "pip install 'wavesmith[bitcode]', or turn it into text with llvm-dis"
+        remedy = "pip install llvmlite, or turn it into text with llvm-dis"
         raise Unsupported(f"reading bitcode needs llvmlite: {remedy}", 0, file) from None
     try:
         return str(binding.parse_bitcode(data, binding.create_context()))

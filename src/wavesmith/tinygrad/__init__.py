@@ -4,9 +4,7 @@ import importlib.util
 import sys
 
 if importlib.util.find_spec("tinygrad") is None:
-    raise ModuleNotFoundError(
-        "wavesmith.tinygrad needs tinygrad: pip install 'wavesmith[tinygrad]'"
-    )
+    raise ModuleNotFoundError("wavesmith.tinygrad needs tinygrad: pip install 'tinygrad==0.14.*'")
 
 from wavesmith.tinygrad import device
 from wavesmith.tinygrad.renderer import WavesmithCompiler, WavesmithRenderer, enable

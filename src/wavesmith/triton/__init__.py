@@ -3,7 +3,7 @@
 import importlib.util
 
 if importlib.util.find_spec("triton") is None:
-    raise ModuleNotFoundError("wavesmith.triton needs Triton: pip install 'wavesmith[triton]'")
+    raise ModuleNotFoundError("wavesmith.triton needs Triton: pip install 'triton==3.9.*'")
 
 from wavesmith.triton.device import emulate, launch
 from wavesmith.triton.hook import disable, enable
