@@ -11,14 +11,15 @@ from typing import Final
 
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import NO_INST, Function, Inst
-from wavesmith.ir.op import BRANCH, EFFECTS, Op
+from wavesmith.ir.op import BRANCH, EFFECTS, LOADS, Op
 from wavesmith.ir.operands import REGISTERS, V0, Use
 from wavesmith.isa.forms import commute, pair
 from wavesmith.isa.target import Target
 from wavesmith.isa.vopd import duals
 
-_WINDOW: Final = 10
+_WINDOW: Final = 40  # far enough to reach the next row of a tile, which reads other registers
 _FIRST_TWO: Final = 2
+_NOT_YET: Final = 1 << 40
 
 
 def pair_instructions(function: Function, target: Target) -> None:
@@ -28,6 +29,11 @@ def pair_instructions(function: Function, target: Target) -> None:
             block.insts = pairer.pair_block(block.insts)
 
 
+class _Load:
+    def __init__(self) -> None:
+        self.awaited_at = _NOT_YET  # the position of its first reader
+
+
 class _Pairer:
     def __init__(self, target: Target) -> None:
         self.target = target
@@ -35,6 +41,7 @@ class _Pairer:
         # For each register, the position in the output of the last instruction to use it.
         self.read_at = [-1] * REGISTERS
         self.written_at = [-1] * REGISTERS
+        self.loads: list[_Load | None] = [None] * REGISTERS  # that last wrote each
         self.start = 0  # the position of the block's first instruction
 
     def pair_block(self, insts: list[Inst]) -> list[Inst]:
@@ -85,15 +92,21 @@ class _Pairer:
         reg = inst.defs[0].reg
         earliest = max(self.read_at[reg], self.written_at[reg] + 1)
         for use in inst.reads():
-            earliest = max(earliest, self.written_at[use.reg] + 1)
+            load = self.loads[use.reg]  # to rise past its first reader would bring the wait forward
+            earliest = max(earliest, self.written_at[use.reg] + 1, load.awaited_at if load else 0)
         return earliest
 
     def _note(self, inst: Inst, position: int) -> None:
         for use in inst.reads():
             for reg in range(use.reg, use.reg + use.size):
                 self.read_at[reg] = max(self.read_at[reg], position)
+                load = self.loads[reg]
+                if load is not None:
+                    load.awaited_at = min(load.awaited_at, position)
+        load = _Load() if inst.op.flags & LOADS else None
         for write in inst.writes():
             for reg in range(write.reg, write.reg + write.size):
+                self.loads[reg] = load
                 self.written_at[reg] = max(self.written_at[reg], position)
 
     def _pair(self, first: Inst, second: Inst) -> Inst | None:
