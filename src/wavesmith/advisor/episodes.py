@@ -13,7 +13,7 @@ from wavesmith.advisor.kernels import FEWEST_VGPRS, Source
 from wavesmith.advisor.problem import pack_function, unpack_function
 from wavesmith.advisor.replay import replay
 from wavesmith.advisor.search import search
-from wavesmith.errors import InputError, Unsupported
+from wavesmith.errors import Error, Unsupported
 from wavesmith.ir.core import VECTOR
 from wavesmith.ir.liveness import Liveness
 from wavesmith.regalloc.eviction_gaps import Gap
@@ -50,7 +50,7 @@ def collect(source: Source) -> dict[str, Any]:
         source.compile(lambda kernel, target: policy, FEWEST_VGPRS)
     except _Collected:
         pass
-    except (InputError, Unsupported) as error:
+    except Error as error:
         return {"skipped": str(error)}
     return found
 

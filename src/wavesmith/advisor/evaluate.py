@@ -15,7 +15,7 @@ from wavesmith.advisor.policies import HEURISTIC, load_network
 from wavesmith.advisor.search import search
 from wavesmith.advisor.workers import Workers
 from wavesmith.codeobject.reader import CodeObject
-from wavesmith.errors import InputError, Unsupported
+from wavesmith.errors import Error, InputError
 from wavesmith.ir.core import SCALAR
 from wavesmith.ir.kernel import KernelFunction
 from wavesmith.regalloc.eviction_network import Network
@@ -67,7 +67,7 @@ def try_policies(
                 cases.append(
                     {"file": source.name, "cap": cap, "traffic": traffic, "seconds": seconds}
                 )
-        except Unsupported as error:
+        except Error as error:
             skipped.append(f"{error}, under a cap of {cap}")
     return {"cases": cases, "skipped": skipped}
 
@@ -76,7 +76,7 @@ def _limits(source: Source, caps: list[float], skipped: list[str]) -> list[int]:
     """0 stands for the file's own limits. This compile also warms the process up."""
     try:
         code, traffic, _ = _compile(source, Contender(HEURISTIC), 0)
-    except (InputError, Unsupported) as error:
+    except Error as error:
         skipped.append(str(error))
         return []
     taken = max((kernel.total_vgprs for kernel in code.kernels.values()), default=0)
