@@ -57,6 +57,13 @@ def test_any_policy_gives_right_code(target, eviction):
     assert (out == mixed(INPUTS)).all()
 
 
+def test_the_default_is_the_learned_policy():
+    def build_with(**options):
+        return bytes(wavesmith.compile(mixing_loop(30), "gfx1100", max_vgprs=32, **options))
+
+    assert build_with() == build_with(eviction="learned") != build_with(eviction="heuristic")
+
+
 def test_an_advisor_decides_and_can_reproduce_a_policy():
     heuristic, from_file = bytes(build("heuristic")), bytes(build(VERSION_1))
     assert bytes(build(best_column)) == heuristic != bytes(build(worst))

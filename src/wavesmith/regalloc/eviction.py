@@ -15,6 +15,7 @@ from wavesmith.ir.kernel import KernelFunction
 from wavesmith.ir.liveness import Liveness
 from wavesmith.regalloc.eviction_gaps import Span
 from wavesmith.regalloc.eviction_lives import NEVER, Lives
+from wavesmith.regalloc.eviction_network import shipped_network
 from wavesmith.regalloc.eviction_plan import Plan, Policy, Problem
 
 Resident = dict[Temp, bool]  # the values in registers, and whether each is also in its slot
@@ -27,7 +28,7 @@ def plan_evictions(liveness: Liveness, peaks: list[int], limit: int) -> Evictor:
     function = liveness.function
     policy = function.eviction if isinstance(function, KernelFunction) else None
     if not isinstance(policy, Policy):
-        policy = Policy()
+        policy = Policy(shipped_network())
     problem = Problem(Lives(liveness, peaks, limit))
     prepare = policy.prepare
     if prepare is not None:

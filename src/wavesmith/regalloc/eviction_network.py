@@ -20,6 +20,7 @@ _MAGIC: Final = "wavesmith-policy"
 _VERSION: Final = "1"
 _MOST_UNITS: Final = 64
 _SHIFT: Final = 8  # divides by ONE
+_LOADED: Final[list[Network]] = []  # the shipped one, once a kernel has spilled
 
 
 class Network:
@@ -53,7 +54,10 @@ def format_network(network: Network, note: str) -> str:
 def shipped_network() -> Network:
     import wavesmith  # a compiled module does not know its own file
 
-    return read_network(os.path.join(os.path.dirname(wavesmith.__file__), "regalloc", SHIPPED))
+    if not _LOADED:
+        folder = os.path.join(os.path.dirname(wavesmith.__file__), "regalloc")
+        _LOADED.append(read_network(os.path.join(folder, SHIPPED)))
+    return _LOADED[0]
 
 
 def read_network(path: str) -> Network:
