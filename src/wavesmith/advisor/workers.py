@@ -119,7 +119,7 @@ def _cluster(address: str) -> Iterator[Executor]:
     try:
         from distributed import Client
     except ImportError:
-        raise InputError("a scheduler needs Dask: pip install 'wavesmith[train]'") from None
+        raise InputError("a scheduler needs Dask: pip install 'dask[distributed]'") from None
     if not address.strip():
         raise InputError("the scheduler's address is empty")
     try:
