@@ -74,8 +74,9 @@ def tile(size, depth):
     for name in "ab":
         for i in range(size * depth):
             index = i + size * depth * (name == "b")
+            element = f"[64 x float], ptr addrspace(1) %in, i32 {index}, i32 %t"
             lines += [
-                f"%p{name}{i} = getelementptr [64 x float], ptr addrspace(1) %in, i32 {index}, i32 %t",
+                f"%p{name}{i} = getelementptr {element}",
                 f"%{name}{i} = load float, ptr addrspace(1) %p{name}{i}",
             ]
     for n in range(size * size):
