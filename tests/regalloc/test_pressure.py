@@ -121,6 +121,18 @@ def test_matrix_operands_are_loaded_into_agprs_and_read_there():
     assert count(code, ("v_accvgpr", "scratch")) == 0
 
 
+def test_tied_vgprs_after_the_agprs_have_been_copied():
+    """Copies in one file shift the positions of the other file's instructions."""
+    body = """  %a = call i32 asm sideeffect "v_accvgpr_write_b32 $0, $1", "={a0},v"(i32 %x)
+  %b = call i32 asm sideeffect "v_accvgpr_write_b32 $0, $1", "={a0},v"(i32 %y)
+  %c = call i32 asm sideeffect "v_accvgpr_write_b32 $0, $1", "={a0},v"(i32 %t)
+  %d = call i32 asm sideeffect "v_lshlrev_b32 $0, 4, $0", "=v,0"(i32 %y)
+  %e = add i32 %a, %b
+  %f = add i32 %c, %d
+  %r = add i32 %e, %f"""
+    assert (run(build(mapping(body), "gfx942")) == 2 * LANES + 17 * Y).all()
+
+
 COPY = """%first = mul i32 %t, 160
   %p = getelementptr i32, ptr addrspace(1) %in, i32 %first
   %q = getelementptr i32, ptr addrspace(1) %out, i32 %first

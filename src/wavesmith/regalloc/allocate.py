@@ -122,6 +122,7 @@ def _allocate_accumulators(
     used = accumulators.assign(limit, target.agprs)
     if used > max(limit, share):
         raise _refuse_pinned(kernel, "a", share)
+    vectors.analyse()  # copies and spills have shifted the positions
     return used
 
 
