@@ -1,7 +1,7 @@
 """The inputs in tests/cases, each against the right result that its header states."""
 
+import cProfile
 import subprocess
-import time
 from pathlib import Path
 
 import numpy as np
@@ -156,11 +156,12 @@ def test_a_column_held_in_registers_and_scratch():
 
 
 @pytest.mark.needs("clang-22")
-def test_compile_time_grows_in_step_with_the_column():
+def test_the_compilers_work_grows_in_step_with_the_column():
     small, large = (opencl_to_ir("compile_time_growth.cl", f"-DN={n}") for n in (550, 1650))
-    seconds = []
-    for text in (small, small, large):  # the first pays for imports
-        start = time.process_time()
-        wavesmith.compile(text)
-        seconds.append(time.process_time() - start)
-    assert seconds[2] < 6 * seconds[1]  # 3 is linear, and 9 quadratic
+    wavesmith.compile(small)  # for the imports
+    calls = []
+    for text in (small, large):
+        with cProfile.Profile() as profile:
+            wavesmith.compile(text)
+        calls.append(sum(entry.callcount for entry in profile.getstats()))
+    assert calls[1] < 4.5 * calls[0]  # 3 is linear, and 9 quadratic
