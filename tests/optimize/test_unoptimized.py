@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from support.ir import apply, mapping
 from support.naive_kernels import GROUPS, INPUT_SIZE, LANES, SLOTS, NaiveKernel
 from support.small_kernels import kernel, run
 
@@ -141,3 +142,26 @@ def test_a_call_through_an_alias():
     """
     body = "%x = call i32 @other(i32 %t)\n store i32 %x, ptr addrspace(1) %p\n ret void"
     assert run(top + kernel(body), "gfx942", (3,))[1] == [0, 2, 4]
+
+
+@pytest.mark.parametrize("target", ["gfx942", "gfx1100"])
+def test_a_double_leaves_a_rotated_loop_whole(target):
+    text = mapping(
+        """  %flat = addrspacecast ptr addrspace(1) %py to ptr
+  br label %test
+test:
+  %n = phi i32 [ 0, %entry ], [ %m, %body ]
+  %sum = phi double [ %x, %entry ], [ %next, %body ]
+  %more = icmp ult i32 %n, %t
+  br i1 %more, label %body, label %done
+body:
+  %term = load double, ptr %flat
+  %next = fadd double %sum, %term
+  %m = add i32 %n, 1
+  br label %test
+done:
+  %r = fmul double %sum, %sum""",
+        "double",
+    )
+    x, y = np.arange(64.0), np.full(64, 0.5)
+    assert (apply(text, target, x, y) == (1.5 * x) ** 2).all()

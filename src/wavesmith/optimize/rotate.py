@@ -65,24 +65,38 @@ def _rotate(b: Builder, loop: Loop, afterwards: dict[Source, tuple[Loop, Temp]])
     stays = 0 if loop.holds(header.succs[0]) else 1
     body, exit = header.succs[stays], header.succs[1 - stays]
     _step_at_bottom(b, loop)
-    trips: list[dict[Source, Source]] = []
+    values = [inst.results[0] for inst in header.phis + header.insts]
+    trips: list[list[list[Source]]] = []  # for each way in, each value in dwords
     for place, pred in enumerate(header.preds):
         copies: dict[Source, Source] = {p.results[0]: resolve(p.srcs[place]) for p in header.phis}
         pred.insts.pop()
         b.enter(pred)
         clone(b, header.insts, copies)
+        trips.append([_dwords(b, replaced(b, value, copies)) for value in values])
         b.emit(g.IF, [replaced(b, branch.srcs[0], copies)]).line = branch.line
         b.close(pred)
         pred.succs = [exit, header] if stays else [header, exit]
-        trips.append(copies)
     exit.preds = list(header.preds)
-    for inst in header.phis + header.insts:
-        value = inst.results[0]
-        merged = b.function.new_temp(value.width)
-        exit.phis.append(define(g.PHI, merged, [copies[value] for copies in trips], inst.line))
-        afterwards[value] = (loop, merged)
+    for index, value in enumerate(values):
+        afterwards[value] = (loop, _merge(b.function, exit, [trip[index] for trip in trips], value))
     header.succs = [body]
     end_with_jump(header, branch.line)
+
+
+def _dwords(b: Builder, value: Source) -> list[Source]:
+    return b.split(value) if value.width == 64 else [value]
+
+
+def _merge(function: Function, block: Block, ways: list[list[Source]], value: Temp) -> Temp:
+    """No phi is wider than a dword."""
+    parts = [function.new_temp(part.width) for part in ways[0]]
+    for index, part in enumerate(parts):
+        block.phis.append(define(g.PHI, part, [way[index] for way in ways], value.inst.line))
+    if len(parts) == 1:
+        return parts[0]
+    whole = function.new_temp(64)
+    block.insts.insert(0, define(g.PACK, whole, list(parts), value.inst.line))
+    return whole
 
 
 def _step_at_bottom(b: Builder, loop: Loop) -> None:

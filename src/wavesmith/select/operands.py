@@ -103,6 +103,7 @@ class _Legalizer(Dwords):
 
     def legalize_phi(self, block: Block, phi: Inst) -> None:
         result = phi.results[0]
+        assert result.width <= 32, "a phi is wider than a dword"
         self.glued = 0
         for index, src in enumerate(phi.srcs):
             dwords = self.flatten(src)
