@@ -234,3 +234,9 @@ def test_promotion_makes_no_phi_where_nothing_is_stored(target):
     function = lower_kernel(module, module.functions["k"], find_target(target))
     PASSES[0].run(function, find_target(target))
     assert function.id_count < 64 * 40
+
+
+def test_an_atomic_that_changes_nothing_needs_no_loop(target):
+    text = mapping("%r = atomicrmw or ptr addrspace(1) %py, i32 0 monotonic, align 4")
+    assert count(build(text, target), ("s_cbranch", "global_atomic_cmpswap")) == 0
+    assert (apply(text, target, LANES, LANES + 7) == LANES + 7).all()

@@ -11,7 +11,7 @@ from typing import Final
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import Access
 from wavesmith.ir.evaluate import ones
-from wavesmith.ir.operands import Source
+from wavesmith.ir.operands import Imm, Source
 from wavesmith.isa.atomics import atomic_name
 from wavesmith.isa.memory_model import stronger
 from wavesmith.lower import integers
@@ -23,6 +23,7 @@ from wavesmith.reader.syntax import Statement
 from wavesmith.reader.types import Type
 
 _OVER_PCIE: Final = ("add", "xchg", "cmpxchg")
+_KEEP_WITH_ZERO: Final = ("or", "xor", "sub")
 _FLOAT_OPERATIONS: Final = {
     "fadd": "fadd",
     "fsub": "fsub",
@@ -66,6 +67,8 @@ def read_modify_write(c: Context, s: Statement) -> list[Source]:
     access = describe_statement(c, s, type)
     access.ordering = stronger(access.ordering, s.words.get("failure", ""))
     access.operation = operation_name(s.detail, type)
+    if s.detail in _KEEP_WITH_ZERO and _is_zero(c.get(s.operands[1])):
+        access.operation = "add"  # the same, and it needs no loop wherever the memory is
     address = c.one(s.operands[0])
     if access.space == g.PRIVATE_SPACE:
         dwords = _update_private(c, s, address, access)
@@ -77,6 +80,10 @@ def read_modify_write(c: Context, s: Statement) -> list[Source]:
     if s.opcode == "cmpxchg":
         return [*old, integers.compare(b, "eq", old, c.get(s.operands[1]), type.bits)]
     return old
+
+
+def _is_zero(parts: list[Source]) -> bool:
+    return all(isinstance(part, Imm) and part.bits == 0 for part in parts)
 
 
 def _update_private(c: Context, s: Statement, address: Source, access: Access) -> list[Source]:
@@ -116,7 +123,7 @@ def _update_either(c: Context, s: Statement, address: Source, access: Access) ->
 def _is_native(c: Context, s: Statement, access: Access) -> bool:
     if not atomic_name(c.b.table, access.space, access.operation, access.size_bytes):
         return False
-    if access.space == g.LDS_SPACE or s.detail in _OVER_PCIE:
+    if access.space == g.LDS_SPACE or access.operation in _OVER_PCIE:
         return True
     if access.operation == "fadd float" and not c.b.has("atomic_add_keeps_denormals"):
         if not c.kernel.flushes_f32 and "!amdgpu.ignore.denormal.mode" not in s.words:
