@@ -101,3 +101,13 @@ def test_double_to_half_rounds_once(target):
         mapping("%r = fptrunc double %x to half", "double", "half"), target, x, dtype=np.float16
     )
     assert got[:5].tolist() == [1 + 2**-10, 1, 1 + 2**-10, np.inf, 0]
+
+
+def test_an_unset_lane_scaled_by_zero_is_zero(target):
+    body = """  %f = bitcast i32 %x to float
+  %v = insertelement <2 x float> <float poison, float undef>, float %f, i32 0
+  %w = fmul <2 x float> %v, %v
+  %s = fmul <2 x float> %w, <float 2.0, float 0.0>
+  %last = extractelement <2 x float> %s, i32 1
+  %r = bitcast float %last to i32"""
+    assert not apply(mapping(body), target, np.arange(64, dtype=np.uint32)).any()

@@ -283,6 +283,9 @@ class ValueReader(Cursor):
         value = self.typed_value()
         if value.type is not type or value.kind == syntax.LOCAL:
             raise self.error(f"expected a constant of type {type.name}")
+        if type.kind == types.FLOAT and self.tokens[self.position - 1] == "undef":
+            # Programs scale the unset last lane of a float4 by 0, which a NaN would survive.
+            return Value(syntax.ZERO, type)
         return value
 
     def metadata(self) -> str:
