@@ -19,7 +19,7 @@ from bench.measure.costs import scratch_dwords
 from bench.sweep import describe
 from wavesmith.codeobject.reader import CodeObject
 from wavesmith.emulator.launch import Result
-from wavesmith.errors import ExecutionError, Unsupported
+from wavesmith.errors import ExecutionError, InputError, Unsupported
 from wavesmith.files import write_bytes
 
 LATENCY_SCALES = (0.5, 1.0, 2.0)
@@ -127,7 +127,7 @@ def _time_baseline(entry: Entry, launch: Launch, settings: Settings) -> dict:
         code = CodeObject(data)
         try:
             result = _run(launch, code, settings)
-        except (ExecutionError, Unsupported) as error:
+        except (ExecutionError, InputError, Unsupported) as error:
             raise NoLaunch(describe(error)) from None
         return _replays(result, filling_groups(result, code), scales) | _kind(data, code, result)
 
