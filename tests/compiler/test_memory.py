@@ -236,6 +236,17 @@ def test_promotion_makes_no_phi_where_nothing_is_stored(target):
     assert function.id_count < 64 * 40
 
 
+def test_an_atomic_subtraction_needs_no_loop(target):
+    text = mapping(
+        """  %old = atomicrmw sub ptr addrspace(1) %py, i64 %x monotonic, align 8
+  %r = atomicrmw sub ptr addrspace(1) %py, i64 0 monotonic, align 8""",
+        "i64",
+    )
+    x = LANES.astype(np.int64) << 30
+    assert count(build(text, target), "global_atomic_cmpswap") == 0
+    assert (apply(text, target, x, x + 5) == 5).all()
+
+
 def test_an_atomic_that_changes_nothing_needs_no_loop(target):
     text = mapping("%r = atomicrmw or ptr addrspace(1) %py, i32 0 monotonic, align 4")
     assert count(build(text, target), ("s_cbranch", "global_atomic_cmpswap")) == 0

@@ -23,7 +23,7 @@ from wavesmith.reader.syntax import Statement
 from wavesmith.reader.types import Type
 
 _OVER_PCIE: Final = ("add", "xchg", "cmpxchg")
-_KEEP_WITH_ZERO: Final = ("or", "xor", "sub")
+_KEEP_WITH_ZERO: Final = ("or", "xor")
 _FLOAT_OPERATIONS: Final = {
     "fadd": "fadd",
     "fsub": "fsub",
@@ -98,10 +98,17 @@ def _update_private(c: Context, s: Statement, address: Source, access: Access) -
 
 
 def _update_shared(c: Context, s: Statement, address: Source, access: Access) -> list[Source]:
-    if access.size_bytes < 4 or not _is_native(c, s, access):
+    if access.size_bytes >= 4 and _is_native(c, s, access):
+        data = [dword for v in s.operands[:0:-1] for dword in to_dwords(c.b, c.get(v), v.type)]
+        return emit_atomic(c, [address], access, data)
+    if access.size_bytes < 4 or s.detail != "sub":
         return _swap_loop(c, s, address, access)
-    data = [dword for v in s.operands[:0:-1] for dword in to_dwords(c.b, c.get(v), v.type)]
-    return emit_atomic(c, [address], access, data)
+    value = s.operands[1]
+    zero = integers.constant(c.b, 0, value.type.bits)
+    negated = integers.binary(c.b, "sub", zero, c.get(value), value.type.bits)
+    addition = access.piece(0, access.size_bytes)  # which needs no loop wherever the memory is
+    addition.operation = "add"
+    return emit_atomic(c, [address], addition, to_dwords(c.b, negated, value.type))
 
 
 def _update_either(c: Context, s: Statement, address: Source, access: Access) -> list[Source]:
