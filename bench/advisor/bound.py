@@ -9,10 +9,10 @@ from collections import defaultdict
 
 from wavesmith.advisor import episodes
 from wavesmith.advisor.problem import unpack_function
+from wavesmith.ir.cfg import frequency
 from wavesmith.ir.core import VECTOR, Block, Inst, Temp
 from wavesmith.ir.liveness import DEAD, Liveness
 from wavesmith.regalloc.eviction_gaps import REMAKE, TRANSFER
-from wavesmith.regalloc.files import frequency
 from wavesmith.regalloc.spill_code import costs_nothing
 
 MOST_VARIABLES = 60_000

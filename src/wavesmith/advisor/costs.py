@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+from wavesmith.ir.cfg import frequency
 from wavesmith.ir.core import Function, Inst
 from wavesmith.ir.op import LOADS
-from wavesmith.regalloc.files import frequency
 from wavesmith.regalloc.slots import SPILL_AREA
 
 _LOAD = 4.0  # MLGO's weights, here for each dword

@@ -18,13 +18,13 @@ from numpy.typing import NDArray
 from wavesmith.advisor.instructions import MOST_BLOCKS, extract_instructions
 from wavesmith.advisor.log import TensorSpec
 from wavesmith.advisor.vocabulary import opcode_number
+from wavesmith.ir.cfg import frequency
 from wavesmith.ir.core import SCALAR, Temp
 from wavesmith.isa.target import Target
 from wavesmith.regalloc.eviction_features import MOST_INSTRUCTIONS, segments_of
 from wavesmith.regalloc.eviction_gaps import Gap
 from wavesmith.regalloc.eviction_lives import Life
 from wavesmith.regalloc.eviction_plan import Plan
-from wavesmith.regalloc.files import frequency
 from wavesmith.regalloc.spill_code import costs_nothing
 
 _INTEGERS = (

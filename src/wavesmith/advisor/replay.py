@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from wavesmith.ir.cfg import frequency
 from wavesmith.ir.core import NO_BANK, NO_INST, Block, Function, Inst, Temp
 from wavesmith.regalloc.eviction import Evictor
 from wavesmith.regalloc.eviction_gaps import REMAKE, TRANSFER
 from wavesmith.regalloc.eviction_plan import Plan
-from wavesmith.regalloc.files import frequency
 from wavesmith.regalloc.spill import decide
 from wavesmith.regalloc.spill_code import SpillCode, costs_nothing
 

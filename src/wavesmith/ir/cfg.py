@@ -2,8 +2,18 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import NO_DEFS, Block, Inst
+
+_TRIPS_LOG2: Final = 3
+_DEEPEST: Final = 16
+
+
+def frequency(block: Block) -> int:
+    """How often it is taken to run."""
+    return 1 << _TRIPS_LOG2 * min(block.depth(), _DEEPEST)
 
 
 def add_edge(source: Block, target: Block) -> None:

@@ -12,13 +12,14 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir import generic as g
+from wavesmith.ir.cfg import frequency
 from wavesmith.ir.core import ACCUMULATOR, VECTOR, Block, Function, Inst, Temp, define
 from wavesmith.ir.liveness import Liveness, tied_source
 from wavesmith.ir.op import AGPR, MFMA, VALU, Slot
 from wavesmith.ir.operands import Source
 from wavesmith.isa.table import opcodes
 from wavesmith.isa.target import Target
-from wavesmith.regalloc.files import constant_of, frequency
+from wavesmith.regalloc.files import constant_of
 from wavesmith.regalloc.profile import Profile
 from wavesmith.regalloc.ranges import Ranges, covers
 

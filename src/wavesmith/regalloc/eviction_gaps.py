@@ -14,9 +14,9 @@ from __future__ import annotations
 from bisect import bisect_left
 from typing import Final
 
+from wavesmith.ir.cfg import frequency
 from wavesmith.ir.core import Block, Loop, Temp
 from wavesmith.regalloc.eviction_lives import Life, Lives, add_range
-from wavesmith.regalloc.files import frequency
 from wavesmith.regalloc.spill_code import costs_nothing
 
 TRANSFER: Final = 10  # the cost of one load or store outside loops

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from wavesmith.ir.core import ACCUMULATOR, SCALAR, VECTOR, Block, Inst, Temp
+from wavesmith.ir.core import ACCUMULATOR, SCALAR, VECTOR, Inst, Temp
 from wavesmith.ir.operands import A0, V0, Imm
 from wavesmith.isa.target import Target
 
@@ -12,8 +12,6 @@ FIRST_SCALAR_SLOT: Final = 1 << 12
 FIRST_VECTOR_SLOT: Final = 1 << 24
 FIRST_REGISTER: Final = (0, V0, A0, FIRST_SCALAR_SLOT, FIRST_VECTOR_SLOT)  # by bank
 WIDEST: Final = 4  # dwords that one scratch instruction moves
-_TRIPS_LOG2: Final = 3
-_DEEPEST: Final = 16
 _MOVES: Final = ("s_mov_b32", "v_mov_b32_e32", "v_accvgpr_write_b32_e64")
 
 
@@ -21,11 +19,6 @@ def alignment(target: Target, bank: int, size: int) -> int:
     if bank == SCALAR:
         return target.sgpr_alignment(size)
     return target.vgpr_alignment(size) if bank == VECTOR or bank == ACCUMULATOR else 1
-
-
-def frequency(block: Block) -> int:
-    """How often it is taken to run."""
-    return 1 << _TRIPS_LOG2 * min(block.depth(), _DEEPEST)
 
 
 def constant_of(value: Temp) -> Imm | None:

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from wavesmith.ir.cfg import frequency
 from wavesmith.ir.core import Function
-from wavesmith.regalloc.files import frequency
 from wavesmith.regalloc.ranges import STEP, Ranges
 
 _MAX_CELLS: Final = 2048

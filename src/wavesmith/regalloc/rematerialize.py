@@ -13,11 +13,11 @@ from __future__ import annotations
 
 from typing import Final
 
+from wavesmith.ir.cfg import frequency
 from wavesmith.ir.core import Block, Function, Inst, Temp
 from wavesmith.ir.pressure import FILES, RECOMPUTED, Spill
 from wavesmith.isa.table import Table, opcodes
 from wavesmith.isa.target import Target
-from wavesmith.regalloc.files import frequency
 from wavesmith.regalloc.profile import Profile
 from wavesmith.regalloc.ranges import Ranges, covers, difference, entry_to
 from wavesmith.regalloc.recipes import Read, Recipe, find_recipes

@@ -7,13 +7,14 @@ instruction moves up to four. Where the first slots are AGPRs, the most used go 
 from __future__ import annotations
 
 from wavesmith.ir import generic as g
+from wavesmith.ir.cfg import frequency
 from wavesmith.ir.core import VECTOR_SLOT, Function, Inst, Temp
 from wavesmith.ir.operands import Use
 from wavesmith.isa.target import Target
 from wavesmith.regalloc.assign import assign_registers
 from wavesmith.regalloc.bank import Bank
 from wavesmith.regalloc.coalesce import NO_COPIES
-from wavesmith.regalloc.files import WIDEST, frequency
+from wavesmith.regalloc.files import WIDEST
 from wavesmith.regalloc.groups import Group, Groups
 from wavesmith.regalloc.plan import Plan
 

@@ -7,12 +7,13 @@ runs less often. Each reload makes a new value.
 from __future__ import annotations
 
 from wavesmith.ir import generic as g
+from wavesmith.ir.cfg import frequency
 from wavesmith.ir.cleanup import apply_forwards, remove_trivial_phis, resolve
 from wavesmith.ir.core import SCALAR, Block, Function, Inst, Temp, define
 from wavesmith.ir.operands import Source, Undef
 from wavesmith.ir.pressure import FILES, LANE, RECOMPUTED, SCRATCH, Spill
 from wavesmith.ir.ssa import Variable
-from wavesmith.regalloc.files import constant_of, frequency
+from wavesmith.regalloc.files import constant_of
 
 
 class _Spilled:

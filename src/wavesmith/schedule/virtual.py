@@ -12,6 +12,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir import generic as g
+from wavesmith.ir.cfg import frequency
 from wavesmith.ir.core import VECTOR, Temp
 from wavesmith.ir.kernel import KernelFunction
 from wavesmith.ir.liveness import Liveness
@@ -30,7 +31,6 @@ _MODEST_EXTRA: Final = 24  # registers beyond a quarter more than are needed
 _WORTH_REGISTERS: Final = 0.95  # of the estimated cycles, here and in the next
 _WORTH_A_WAVE: Final = 0.85
 _MAX_WAVES_LOST: Final = 4
-_TRIPS_LOG2: Final = 3
 
 
 def schedule(kernel: KernelFunction, target: Target, model: Model) -> None:
@@ -71,8 +71,8 @@ class _Scheduler:
         return max(waves, self.budget.min_waves)
 
     def fewest_registers(self) -> int:
-        """Or more, as long as they cost no wave on any budget."""
-        free = min(self.ceiling, self.target.max_vgprs(self.target.max_waves)) - _MARGIN
+        """A block is squeezed only if it fits neither full occupancy nor what another needs."""
+        free = self.limit(self.target.max_waves)
         needed = 0
         for search in sorted(self.searches, key=_peak, reverse=True):
             room = min(max(free, needed), self.limit(self.waves(needed)))
@@ -83,7 +83,7 @@ class _Scheduler:
         """Try the rest of this step of occupancy, and then the next few steps."""
         busiest = [busiest_cycles(each.graph, self.model, self.target) for each in self.searches]
         best, best_cycles = orders, self._cycles(busiest, orders, waves)
-        least_cycles = self._cycles(busiest, [Order() for _ in orders], waves)
+        least_cycles = sum([busiest[b.index] * frequency(b) for b in self.kernel.blocks])
         for fewer in range(waves, max(waves - _MAX_WAVES_LOST, self.budget.min_waves) - 1, -1):
             wanted = best_cycles * (_WORTH_REGISTERS if fewer == waves else _WORTH_A_WAVE)
             if self.limit(fewer) > limit and least_cycles < wanted:
@@ -101,7 +101,7 @@ class _Scheduler:
         total = 0.0
         for block in self.kernel.blocks:
             cycles = cycles_per_wave(busiest[block.index], orders[block.index].cycles, waves)
-            total += cycles * (1 << _TRIPS_LOG2 * min(block.depth(), 16))
+            total += cycles * frequency(block)
         return total
 
 
