@@ -1,6 +1,7 @@
 """Small assembly kernels for the emulator's tests."""
 
 import numpy as np
+from support.assembly_kernel import kernel_text
 
 from wavesmith.assembler import assemble
 from wavesmith.emulator.launch import run
@@ -8,7 +9,6 @@ from wavesmith.isa.target import find_target
 
 TARGETS = ("gfx942", "gfx1100")
 WAVE_SIZES = {"gfx942": 64, "gfx1100": 32}
-_BUFFER = "{{.offset: {}, .size: 8, .value_kind: global_buffer, .address_space: global}}"
 
 
 def _registers(target):
@@ -30,43 +30,9 @@ def kernel(target, body, args=(), base=4, **directives):
         **_registers(find_target(target)),
         **directives,
     }
-    listed = ", ".join([*(_BUFFER.format(8 * index) for index in range(2)), *args])
-    block = "\n".join(f".amdhsa_{name} {value}" for name, value in directives.items())
-    return assemble(
-        f"""
-.amdgcn_target "amdgcn-amd-amdhsa--{find_target(target).id}"
-.text
-.globl k
-.p2align 8
-.type k,@function
-k:
-  s_load_dwordx4 s[{base}:{base + 3}], s[0:1], 0
-  v_lshlrev_b32 v1, 2, v0
-  s_waitcnt lgkmcnt(0)
-{body}
-  s_endpgm
-.rodata
-.p2align 6
-.amdhsa_kernel k
-{block}
-.end_amdhsa_kernel
-.amdgpu_metadata
-amdhsa.version: [1, 2]
-amdhsa.kernels:
-  - .name: k
-    .symbol: k.kd
-    .kernarg_segment_size: 16
-    .kernarg_segment_align: 8
-    .group_segment_fixed_size: {directives.get("group_segment_fixed_size", 0)}
-    .private_segment_fixed_size: {directives.get("private_segment_fixed_size", 0)}
-    .wavefront_size: {32 if directives.get("wavefront_size32") else 64}
-    .sgpr_count: 54
-    .vgpr_count: {directives["next_free_vgpr"]}
-    .max_flat_workgroup_size: 1024
-    .args: [{listed}]
-.end_amdgpu_metadata
-"""
-    ).code()
+    start = f"s_load_dwordx4 s[{base}:{base + 3}], s[0:1], 0\nv_lshlrev_b32 v1, 2, v0"
+    body = f"{start}\ns_waitcnt lgkmcnt(0)\n{body}"
+    return assemble(kernel_text(find_target(target).id, body, directives, 2, 54, args)).code()
 
 
 def on_lanes(target, body, inputs=(), outputs=1, lanes=None, options=None, **directives):

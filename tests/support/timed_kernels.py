@@ -1,6 +1,7 @@
 """Small loops in assembly, for the tests of the timing simulation."""
 
 import numpy as np
+from support.assembly_kernel import kernel_text
 
 import wavesmith
 
@@ -25,44 +26,8 @@ def kernel(target, body, **directives):
         **by_family,
         **directives,
     }
-    block = "\n".join(f".amdhsa_{key} {value}" for key, value in directives.items())
-    return wavesmith.compile(
-        f"""
-.amdgcn_target "amdgcn-amd-amdhsa--{name}"
-.text
-.globl k
-.p2align 8
-.type k,@function
-k:
-  s_load_dwordx2 s[4:5], s[0:1], 0
-  v_mov_b32 v1, 0
-  s_mov_b32 s8, 0
-  s_waitcnt 0
-{body}
-  s_endpgm
-.rodata
-.p2align 6
-.amdhsa_kernel k
-{block}
-.end_amdhsa_kernel
-.amdgpu_metadata
-amdhsa.version: [1, 2]
-amdhsa.kernels:
-  - .name: k
-    .symbol: k.kd
-    .kernarg_segment_size: 8
-    .kernarg_segment_align: 8
-    .group_segment_fixed_size: {directives.get("group_segment_fixed_size", 0)}
-    .private_segment_fixed_size: {directives.get("private_segment_fixed_size", 0)}
-    .wavefront_size: {wave_size(target)}
-    .sgpr_count: 22
-    .vgpr_count: {directives["next_free_vgpr"]}
-    .max_flat_workgroup_size: 1024
-    .args: [{{.offset: 0, .size: 8, .value_kind: global_buffer, .address_space: global}}]
-.end_amdgpu_metadata
-""",
-        target=target,
-    )
+    start = "s_load_dwordx2 s[4:5], s[0:1], 0\nv_mov_b32 v1, 0\ns_mov_b32 s8, 0\ns_waitcnt 0"
+    return wavesmith.compile(kernel_text(name, f"{start}\n{body}", directives, 1, 22), target)
 
 
 def timed(target, body, waves=1, groups=1, data=None, model="", **directives):
