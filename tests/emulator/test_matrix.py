@@ -213,3 +213,29 @@ def test_rdna4s_wmma(kind, wave_size):
     target = "gfx1201" + ":wavefrontsize64+" * (wave_size == 64)
     found = on_lanes(target, text, np.concatenate(inputs), count)
     assert np.array_equal(found, registers(laid(a @ b + c, result), kind))
+
+
+@pytest.mark.parametrize("wave_size", [32, 64])
+def test_rdna4s_sparse_product_of_nibbles(wave_size):
+    """In wave64, A and its indices fill 32 lanes, and B all 64 (RDNA4 §7.12.2)."""
+    rng = np.random.default_rng(0)
+    kept, b = rng.integers(0, 16, (16, 16)), rng.integers(0, 16, (32, 16))
+    places = np.sort(rng.permuted(np.tile(np.arange(4), (16, 8, 1)), axis=2)[..., :2])
+    places = places.reshape(16, 16)
+    a = np.zeros((16, 32), int)
+    inputs = np.zeros((4, wave_size), np.uint32)  # A, the indices, and B
+    for row, at in np.ndindex(16, 16):
+        a[row, at // 2 * 4 + places[row, at]] = kept[row, at]
+        inputs[0, at // 8 * 16 + row] |= int(kept[row, at]) << at % 8 * 4
+        inputs[1, at // 8 * 16 + row] |= int(places[row, at]) << at % 8 * 2
+    for k, column in np.ndindex(32, 16):
+        register, lane = divmod(k // 8 % 2 * 32 + k // 16 * 16 + column, wave_size)
+        inputs[2 + register, lane] |= int(b[k, column]) << k % 8 * 4
+    count = 256 // wave_size
+    text = "".join(f"v_mov_b32 v{50 + at}, 0\n" for at in range(count))
+    text += f"v_swmmac_i32_16x16x32_iu4 {span(50, count)}, v10, {span(12, 64 // wave_size)}, v11"
+    found = on_lanes("gfx1201" + ":wavefrontsize64+" * (wave_size == 64), text, inputs, count)
+    groups = found.reshape(count, -1, 16).swapaxes(0, 1)[
+        [0, 1] if wave_size == 32 else [0, 2, 1, 3]
+    ]
+    assert np.array_equal(groups.reshape(16, 16), a @ b)

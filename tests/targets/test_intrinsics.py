@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from support.ir import build, instructions
+from support.ir import build
 
 import wavesmith
 from bench import llvm
@@ -75,6 +75,8 @@ CALLS = {
         "i16 bitop3.i16(i16, i16, i16, i32 202)",
         "i16 ashr.pk.i8.i32(i32, i32, i32)",
         "i32 prng.b32(i32)",
+        "2half cvt.sr.f16.f32(2half, float, i32, i1 1)",
+        "2bfloat cvt.sr.bf16.f32(2bfloat, float, i32, i1 0)",
         "float fdot2.f32.bf16(2bfloat, 2bfloat, float, i1 0)",
     ],
     "gfx1201": [
@@ -93,6 +95,7 @@ CALLS = {
     "gfx1201:wavefrontsize64+": [
         "4float wmma.f32.16x16x16.f16.v4f32.v4f16(4half, 4half, 4float)",
         "4i32 wmma.i32.16x16x16.iu4.v4i32.i32(i1 1, i32, i1 1, i32, 4i32, i1 0)",
+        "4i32 swmmac.i32.16x16x32.iu4.v4i32.i32.i32.i16(i1 1, i32, i1 0, i32, 4i32, i16, i1 0)",
     ],
     "gfx1100:wavefrontsize64+": [
         "4float wmma.f32.16x16x16.f16.v4f32.v16f16(16half, 16half, 4float)",
@@ -158,17 +161,19 @@ def test_our_code_computes_what_llcs_does(target, call):
     assert np.array_equal(outputs(build(module(call), target), "k"), expected)
 
 
-@pytest.mark.parametrize("type", ["half", "bfloat"])
+@pytest.mark.parametrize(("type", "name", "spare"), [("half", "f16", 13), ("bfloat", "bf16", 16)])
 @pytest.mark.parametrize("high", [0, 1])
-def test_stochastic_rounding_to_16_bits_names_the_half_that_llc_names(type, high):
-    name = {"half": "f16", "bfloat": "bf16"}[type]
-    text = module(f"2{type} cvt.sr.{name}.f32(2{type}, float, i32, i1 {high})")
-    theirs = llvm.run(*llvm.llc("gfx950"), stdin=text).splitlines()
-    selects = [
-        [line.partition("op_sel")[2] for line in lines if "v_cvt_sr" in line]
-        for lines in (instructions(build(text, "gfx950")), theirs)
-    ]
-    assert selects[0] == selects[1] == [":[0,0,1]" * high]
+def test_stochastic_rounding_goes_up_for_its_share_of_the_noise(type, name, spare, high):
+    """A quarter of a step above 1, so a quarter of the lanes round up."""
+    code = build(module(f"2{type} cvt.sr.{name}.f32(2{type}, float, i32, i1 {high})"), "gfx950")
+    source = np.zeros((3, 64, ROW_BYTES // 4), np.uint32)
+    source[0], source[1] = 0x12345678, 0x3F800000 + (1 << spare) // 4
+    source[2, :, 0] = np.arange(64) << 26
+    out = np.zeros((64, ROW_BYTES // 2), np.uint16)
+    wavesmith.run(code, "k", grid=64, group=64, args=[source, out])
+    one = {"half": 0x3C00, "bfloat": 0x3F80}[type]
+    assert out[:, high].tolist() == [one] * 48 + [one + 1] * 16
+    assert set(out[:, 1 - high]) == {(0x1234, 0x5678)[high]}
 
 
 @pytest.mark.parametrize(

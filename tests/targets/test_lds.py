@@ -114,6 +114,32 @@ def test_each_lane_gets_a_column_of_what_its_group_reads(target, name, space, bi
     assert np.array_equal(found, columns.ravel())
 
 
+@pytest.mark.parametrize("wave_size", [32, 64])
+@pytest.mark.parametrize("bits", [8, 16])
+def test_a_transposed_global_load_gives_each_lane_a_run_of_k(bits, wave_size):
+    """In wave64, lanes from 32 on get the second half of each run, and need no address."""
+    lane = np.arange(wave_size)
+    row = lane & 7 if bits == 16 else lane & 3 | lane >> 1 & 4
+    half = lane >> 3 & 1 if bits == 16 else lane >> 2 & 1
+    places = np.where(lane < 32, 16 * (lane // 16 * 8 + row) + 8 * half, 1 << 20)
+    dwords = 8 * bits // wave_size
+    type = {1: "i32", 2: "<2 x i32>" if bits == 8 else "<4 x i16>", 4: "<8 x i16>"}[dwords]
+    body = f"""
+  %mine = getelementptr {type}, ptr addrspace(1) %out, i32 %t
+  %place = load i32, ptr addrspace(1) %mine
+  %p = getelementptr i{bits}, ptr addrspace(1) %in, i32 %place
+  %run = call {type} @llvm.amdgcn.global.load.tr.b{8 * bits}(ptr addrspace(1) %p)
+  store {type} %run, ptr addrspace(1) %mine"""
+    matrix = np.arange(256, dtype=f"u{bits // 8}").reshape(16, 16)
+    out = np.repeat(places, dwords).astype(np.uint32)
+    code = build(kernel(body), "gfx1201" + ":wavefrontsize64+" * (wave_size == 64))
+    wavesmith.run(code, "k", wave_size, wave_size, [matrix, out])
+    found, length = out.view(matrix.dtype).reshape(wave_size, -1), 256 // wave_size
+    for at in lane:
+        first = (at >> 4 & 1) * 8 + (at >> 5) * 4
+        assert found[at].tolist() == matrix[first : first + length, at & 15].tolist()
+
+
 REVERSE = """
   %mine = getelementptr i32, ptr addrspace(3) @tile, i32 %t
   store i32 %t, ptr addrspace(3) %mine

@@ -9,7 +9,7 @@ from wavesmith.checker.flow import Step as Facts
 from wavesmith.codeobject import elf
 from wavesmith.codeobject.kernel import KernelInfo
 from wavesmith.codeobject.reader import CodeObject
-from wavesmith.emulator import alu, control, images, lanes, matrix, scaled, transfers
+from wavesmith.emulator import alu, control, images, lanes, matrix, scaled, transfers, transposes
 from wavesmith.emulator.faults import Fault
 from wavesmith.emulator.history import Historian
 from wavesmith.emulator.memory import IMAGE_BASE
@@ -31,6 +31,7 @@ _BY_NAME: dict[str, alu.Translator] = {
     **alu.TRANSLATORS,
     **control.TRANSLATORS,
     **lanes.TRANSLATORS,
+    **transposes.TRANSLATORS,
 }
 _MEMORY = flags.SMEM | flags.DS | flags.VMEM
 _VECTOR = flags.VALU | flags.DS | flags.VMEM

@@ -15,10 +15,8 @@ from wavesmith.emulator.operands import (
     Action,
     Operands,
     Reader,
-    join_elements,
     register,
     source_named,
-    split_elements,
 )
 from wavesmith.errors import Unsupported
 from wavesmith.ir import op as flags
@@ -36,14 +34,6 @@ _SIZES |= {"ubyte": 1, "sbyte": 1, "ushort": 2, "sshort": 2}
 _SIZES |= {f"{kind}{8 * size}": size for kind in "bui" for size in (1, 2, 4, 8, 12, 16)}
 _SIGNED = ("sbyte", "sshort", "i8", "i16")
 _SCALAR_TRANSFER = re.compile(r"s_(buffer_)?((load|store)_(dword(x\d+)?|[iu]\d+)|atomic_\w+)")
-# The bytes that a lane reads, the bits of an element, and the lanes that exchange elements.
-_TRANSPOSES = {
-    "ds_read_b64_tr_b4": (8, 4, 16),
-    "ds_read_b96_tr_b6": (12, 6, 16),
-    "ds_read_b64_tr_b8": (8, 8, 16),
-    "ds_read_b64_tr_b16": (8, 16, 16),
-    "global_load_tr_b128": (16, 16, 8),
-}
 
 
 class _Transfer:
@@ -61,8 +51,6 @@ def translate(inst: Inst, operands: Operands) -> Action:
         return _translate_scalar(inst, operands)
     if inst.op.base in ("ds_append", "ds_consume"):
         return _translate_counter(inst, operands)
-    if inst.op.base in _TRANSPOSES:
-        return _translate_transpose(inst, operands)
     match = _TRANSFER.fullmatch(inst.op.base)
     if match is None or match["type"] not in _SIZES:
         return _translate_atomic(inst, operands)
@@ -73,7 +61,8 @@ def translate(inst: Inst, operands: Operands) -> Action:
     return (_translate_load if inst.defs else _translate_store)(inst, transfer, locate, operands)
 
 
-def _watch(waves: Cohort, inst: Inst, parts: list[Part], data: Array | None = None) -> None:
+def watch(waves: Cohort, inst: Inst, parts: list[Part], data: Array | None = None) -> None:
+    """Tell the recorder and the race detector of an access. A store gives its `data`."""
     if waves.machine.accessed is not None:
         waves.machine.accessed += parts
     races, lds = waves.machine.races, waves.machine.lds
@@ -86,7 +75,7 @@ def _loader(inst: Inst, transfer: _Transfer, locate: Addressing, operands: Opera
 
     def load(waves: Cohort) -> Array:
         parts = locate(waves)
-        _watch(waves, inst, parts)
+        watch(waves, inst, parts)
         pieces = [part.space.read(waves, part.mask, part.address, part.size) for part in parts]
         if len(parts) == 1:
             data = pieces[0]
@@ -111,28 +100,8 @@ def _translate_load(inst: Inst, transfer: _Transfer, locate: Addressing, ops: Op
     )
 
 
-def _translate_transpose(inst: Inst, operands: Operands) -> Action:
-    """A group of lanes reads a tile row by row, and each of them gets one of its columns."""
-    size, width, group = _TRANSPOSES[inst.op.base]
-    if size != 4 * inst.defs[0].size:
-        raise Unsupported("is not emulated in waves of this size")
-    locate, write = addressing_of(inst, size, operands), operands.dword_writer(inst.defs[0])
-
-    def run(waves: Cohort) -> None:
-        active = waves.active()
-        if active is not None and (partial := active.any(1) & ~active.all(1)).any():
-            raise Fault("needs all lanes to be active", partial[:, np.newaxis])
-        (part,) = parts = locate(waves)
-        _watch(waves, inst, parts)
-        loaded = split_elements(part.space.read(waves, part.mask, part.address, size), width)
-        tiles = loaded.transpose(1, 2, 0).reshape(waves.count, -1, len(loaded), group)
-        write(waves, join_elements(tiles.transpose(2, 0, 1, 3).reshape(loaded.shape), width))
-
-    return run
-
-
 def _store(waves: Cohort, inst: Inst, parts: list[Part], data: Array) -> None:
-    _watch(waves, inst, parts, data)
+    watch(waves, inst, parts, data)
     for part in parts:
         dwords = data[part.first_dword : part.first_dword + (part.size + 3) // 4]
         part.space.write(waves, part.mask, part.address, dwords, part.size)
@@ -190,7 +159,7 @@ def _translate_atomic(inst: Inst, operands: Operands) -> Action:
 
     def run(waves: Cohort) -> None:
         parts, data = locate(waves), [read(waves) for read in readers]
-        _watch(waves, inst, parts)
+        watch(waves, inst, parts)
         found = np.zeros((count, *waves.shape), data[0].dtype)
         for part in parts:
             if isinstance(part.space, Scratch):
@@ -212,7 +181,7 @@ def _translate_counter(inst: Inst, operands: Operands) -> Action:
 
     def run(waves: Cohort) -> None:
         (part,) = parts = locate(waves)
-        _watch(waves, inst, parts)
+        watch(waves, inst, parts)
         amount = operands.algebra.count_ones(waves.exec_mask())
         write(waves, atomic.apply(part.space, waves, amount != 0, part.address[:, :1], [amount]))
 
@@ -265,7 +234,7 @@ def _translate_scalar(inst: Inst, operands: Operands) -> Action:
 
     def load(waves: Cohort) -> None:
         read, parts = waves.machine.memory.read_scalar, locate(waves, size)
-        _watch(waves, inst, parts)
+        watch(waves, inst, parts)
         pieces = [read(waves, part.mask, part.address, part.size) for part in parts]
         data = np.concatenate(pieces)
         write(

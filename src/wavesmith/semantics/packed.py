@@ -27,10 +27,10 @@ def from_bfloat(m: Algebra, x: Bits) -> Bits:
     return m.resize(x, 32) << 16
 
 
-def to_bfloat(m: Algebra, x: Bits) -> Bits:
-    """Round a single to nearest even."""
-    rounded = m.select(floats.is_nan(m, x), x | 0x400000, x + 0x7FFF + (x >> 16 & 1))
-    return bits.half(m, rounded, 1)
+def to_bfloat(m: Algebra, x: Bits, noise: Bits | None = None) -> Bits:
+    """Round a single to nearest even, or add the top bits of the noise and truncate."""
+    nudged = x + 0x7FFF + (x >> 16 & 1) if noise is None else x + (noise >> 16)
+    return bits.half(m, m.select(floats.is_nan(m, x), x | 0x400000, nudged), 1)
 
 
 def _from_half(m: Algebra, x: Bits) -> Bits:

@@ -6,11 +6,13 @@ otherwise those of CDNA3, which have no -0 and no infinity.
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from wavesmith.isa.target import Target
-from wavesmith.semantics import bits, floats
+from wavesmith.semantics import bits, floats, packed
 from wavesmith.semantics.algebra import FORMATS, Algebra, Bits
 from wavesmith.semantics.conversions import single
-from wavesmith.semantics.definition import Definition, Definitions
+from wavesmith.semantics.definition import Definition, Definitions, Function
 
 _SINGLE = FORMATS[32]
 _NAN = _SINGLE.sign | _SINGLE.infinity | _SINGLE.quiet
@@ -32,7 +34,10 @@ class SmallFloat:
         self.overflow = overflow
         self.nan = nan
         self.sign = 1 << width - 1
-        self.singles = tuple(self._as_single(code) for code in range(1 << width))
+
+    @cached_property
+    def singles(self) -> tuple[int, ...]:
+        return tuple(self._as_single(code) for code in range(1 << self.width))
 
     def _as_single(self, code: int) -> int:
         sign, size = code >> self.width - 1 << 31, code & self.sign - 1
@@ -79,6 +84,7 @@ OCP_FORMATS = {
     "bf6": SmallFloat(6, 2, 3, largest=0x1F, overflow=0x1F, nan=0x1F),
     "fp4": SmallFloat(4, 1, 1, largest=7, overflow=7, nan=7),
 }
+_HALF = SmallFloat(16, 10, 15, largest=0x7BFF, overflow=0x7C00, nan=0x7E00)
 
 
 def formats_of(target: Target) -> dict[str, SmallFloat]:
@@ -109,6 +115,15 @@ def _conversions(name: str, layout: SmallFloat) -> Definitions:
     }
 
 
+def _stochastic_short(encode: Function) -> Definition:
+    """The manual does not say which bits of the noise count. We take the top ones, as for bytes."""
+
+    def convert(m: Algebra, a: Bits, noise: Bits, old: Bits, op_sel: int) -> Bits:
+        return bits.insert(m, old, m.resize(encode(m, a, noise), 32), 16 * (op_sel >> 3), 16)
+
+    return Definition("f32 b32 old32 op_sel -> b32", convert)
+
+
 def _dot(first: SmallFloat, second: SmallFloat) -> Definition:
     """Rounded once, as the other dot products are here."""
 
@@ -128,6 +143,8 @@ def _of_formats(formats: dict[str, SmallFloat]) -> Definitions:
 
 DEFINITIONS: Definitions = {
     **_of_formats(_CDNA3_FORMATS),
+    "v_cvt_sr_f16_f32": _stochastic_short(_HALF.encode),
+    "v_cvt_sr_bf16_f32": _stochastic_short(packed.to_bfloat),
     **{
         f"v_dot4_f32_{a}_{b}": _dot(OCP_FORMATS[a], OCP_FORMATS[b])
         for a in ("fp8", "bf8")
