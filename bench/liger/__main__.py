@@ -22,9 +22,9 @@ TOLERANCES = {"fp32": 2e-5, "fp16": 2 * HALF, "bf16": 2 * BFLOAT}  # we fuse oth
 SAME, CLOSE, NO_REFEREE, FAILED = "same bits", "within rounding", "no referee", "failed"
 
 
-def execute(kernel, arguments: dict, target: str, **options):
+def execute(kernel, arguments: dict, target: str):
     """The compiled kernel. Programs run one at a time, in case the made-up strides overlap."""
-    with wavesmith.triton.emulate(target, resident_groups=1, max_steps=MAX_STEPS, **options):
+    with wavesmith.triton.emulate(target, resident_groups=1, max_steps=MAX_STEPS):
         return kernel[GRID](**arguments, enable_fp_fusion=True)
 
 
@@ -56,8 +56,7 @@ def examine(name: str, kernel, target: str, dtype: str, seed: int) -> tuple[str,
     theirs, ours = make(), make()
     wavesmith.triton.disable()
     try:
-        # LLVM waits for each half of a register apart, which the emulator does not follow.
-        execute(kernel, theirs, target, allow=["wait"])
+        execute(kernel, theirs, target)
     except Exception as error:
         return NO_REFEREE, f"with LLVM: {describe(error)}"
     wavesmith.triton.enable()

@@ -8,6 +8,7 @@ import pytest
 from emulator.kernels import TARGETS, kernel, on_lanes
 
 from wavesmith.assembler import assemble
+from wavesmith.checker.inputs import check
 from wavesmith.emulator.launch import run
 from wavesmith.errors import ExecutionError, Unsupported
 
@@ -164,6 +165,34 @@ def test_two_loads_of_one_register(first, second, is_ordered):
     body = f"v_mov_b32 v2, s4\nv_mov_b32 v3, s5\n{first}\n{second}"
     with nullcontext() if is_ordered else pytest.raises(ExecutionError, match="v4 before"):
         launch("gfx1100", body)
+
+
+HIGH_LOAD = "global_load_short_d16_hi v4, v1, s[4:5]"
+LOW_LOAD = "global_load_short_d16 v4, v1, s[4:5]"
+
+
+@pytest.mark.parametrize(
+    ("target", "first", "second", "is_safe"),
+    [
+        ("gfx1100", HIGH_LOAD, "ds_write_b16 v1, v4", True),
+        ("gfx1201", HIGH_LOAD, "global_store_byte v1, v4, s[6:7]", True),
+        ("gfx1201", "ds_read_u16_d16 v4, v1", "global_store_short_d16_hi v1, v4, s[6:7]", True),
+        ("gfx1201", LOW_LOAD, HIGH_LOAD, True),
+        ("gfx1201", LOW_LOAD, LOW_LOAD, False),
+        ("gfx1201", LOW_LOAD, "ds_read_u16_d16_hi v4, v1", False),
+        ("gfx1100", LOW_LOAD, "ds_write_b16 v1, v4", False),
+        ("gfx1100", HIGH_LOAD, "ds_write_b32 v1, v4", False),
+        ("gfx1100", HIGH_LOAD, "ds_write_b16 v4, v4", False),
+        ("gfx1100", HIGH_LOAD, "v_mov_b16 v5.l, v4.l", False),
+        ("gfx942", HIGH_LOAD, "ds_write_b16 v1, v4", False),
+    ],
+)
+def test_rdnas_memory_units_keep_the_halves_of_a_register_apart(target, first, second, is_safe):
+    code = kernel(target, f"{first}\n{second}", group_segment_fixed_size=256)
+    errors = [finding.kind for finding in check(code) if finding.severity == "error"]
+    assert errors == ([] if is_safe else ["missing-wait"])
+    with nullcontext() if is_safe else pytest.raises(ExecutionError, match="v4 before"):
+        run(code, "k", 32, 32, [INPUT, np.zeros(512, np.uint32)])
 
 
 WRITE_OWN, READ_OTHER = "ds_write_b32 v1, v0\n", "ds_read_b32 v3, v2\n"

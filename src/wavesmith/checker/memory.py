@@ -12,8 +12,15 @@ from typing import Final
 from wavesmith.checker import classes
 from wavesmith.checker.flow import Flow, Step
 from wavesmith.checker.inflight import Effect, Model, Queue
-from wavesmith.checker.loads import any_destination, destination
-from wavesmith.checker.registers import EXEC_PAIR, SCALARS, VECTORS, lowest, read_by
+from wavesmith.checker.loads import (
+    WHOLE,
+    any_destination,
+    destination,
+    needs_of_half_store,
+    part_moved,
+    really_read,
+)
+from wavesmith.checker.registers import EXEC_PAIR, SCALARS, VECTORS, lowest
 from wavesmith.ir import op as flags
 from wavesmith.ir.core import Inst
 from wavesmith.ir.op import Op
@@ -158,6 +165,7 @@ class _Builder:
 
     def __init__(self, flow: Flow, model: MemoryModel) -> None:
         self.model = model
+        self.keeps_halves = flow.target.has("rdna")
         self.guards_sources = False
         for position in flow.having(classes.MEMORY):
             raised = events_of(flow.steps[position])
@@ -232,25 +240,19 @@ class _Builder:
         if step.results and not op.flags & flags.FLAT:
             written = destination(step.inst, event)
             if written.from_lds or (written.may_share and self.model.table.loads_write_in_order):
-                effect.needs = _really_read(step) | written.clashes
-                effect.risks = written.doubts
+                effect.needs = really_read(step) | written.clashes
+                # LLVM also waits between two LDS loads, although the manuals keep those in order.
+                effect.risks = written.overlaps if written.from_lds else 0
+            elif written.is_half and self.keeps_halves:
+                effect.needs = really_read(step) | written.clashes | written.overlaps
+        elif self.keeps_halves and op.flags & flags.STORES and part_moved(op) != WHOLE:
+            effect.needs = needs_of_half_store(step)
         if op.flags & flags.VMEM and op.flags & flags.STORES and not op.flags & _NOT_SHARED:
             effect.needs |= WRITEBACK
         if step.classes & (classes.LDS_READ | classes.LDS_WRITE) and not op.flags & flags.LDS_DMA:
             effect.risks |= FILLS_LDS
         if step.classes & classes.GWS:
             effect.needs |= IN_GDS
-
-
-def _really_read(step: Step) -> int:
-    """A load into half a register has the register as a tied source, but never reads it."""
-    inst = step.inst
-    if not step.sources & step.results or inst.op.flags & flags.ATOMIC:
-        return step.reads
-    reads = step.facts.reads
-    for index, slot in enumerate(inst.op.srcs):
-        reads |= 0 if slot.tied >= 0 else read_by(inst.srcs[index])
-    return reads
 
 
 def _held_by(step: Step, event: int) -> int:

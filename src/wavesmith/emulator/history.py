@@ -12,12 +12,12 @@ from __future__ import annotations
 from collections.abc import Callable, Collection
 from typing import NamedTuple, TypeAlias
 
-from wavesmith.checker import classes
+from wavesmith.checker import classes, loads
 from wavesmith.checker.disputed import certain_states
 from wavesmith.checker.flow import Step as Facts
 from wavesmith.checker.memory import events_of
 from wavesmith.checker.pairs import Matcher, matrix_need, reads_other_half
-from wavesmith.checker.registers import describe, read_by
+from wavesmith.checker.registers import describe
 from wavesmith.emulator.faults import Fault
 from wavesmith.hazards import matrix, rules
 from wavesmith.ir.core import Inst
@@ -84,6 +84,7 @@ class _Waits:
         self.table = events.ACCEPTED[target.name]
         self.name = name
         self.raises = raises
+        self.keeps_halves = target.has("rdna")
 
     def advance(self, queues: Queues, facts: Facts) -> Queues:
         counters = self.table.counters
@@ -132,7 +133,12 @@ class _Waits:
     ) -> None:
         touched, read = facts.touches, facts.reads
         if self._writes_after(old.event, raised):
-            touched = read = _really_read(facts)
+            touched = read = loads.really_read(facts)
+        elif self._moves_other_half(old.facts, facts):
+            if not facts.results:
+                touched = read = loads.read_for_address(facts)
+            elif raised == [old.event]:
+                touched = read = loads.really_read(facts)
         if shared := old.facts.results & touched:
             count = queue[::-1].index(old) if self._in_order(queue) else 0
             raise Fault(
@@ -141,19 +147,15 @@ class _Waits:
                 kind="wait",
             )
 
+    def _moves_other_half(self, load: Facts, facts: Facts) -> bool:
+        parts = (loads.part_moved(each.inst.op) for each in (load, facts))
+        return self.keeps_halves and loads.are_opposite(*parts)
+
     def _writes_after(self, old: int, raised: list[int]) -> bool:
         """Whether a new load is sure to write its result after a pending one has."""
         if raised == [events.LOAD]:  # the LDS side of a flat load is an event of its own
             return self.table.loads_write_in_order and old in (events.LOAD, events.FLAT_LOAD)
         return raised == [old] == [events.LDS]
-
-
-def _really_read(facts: Facts) -> int:
-    """A load into half a register lists the register as a source, but does not read it."""
-    read = facts.facts.reads
-    for slot, source in zip(facts.inst.op.srcs, facts.inst.srcs, strict=True):
-        read |= 0 if slot.name == "vdst_in" else read_by(source)
-    return read
 
 
 class _Hazards:
