@@ -11,7 +11,7 @@ from wavesmith.ir.operands import Imm, Source, Undef
 
 def rewrite(op: Op, b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | None:
     index = op.index
-    if index < 24:
+    if index < 38:
         if index < 10:
             if index < 5:
                 if op is g.ADD:
@@ -40,7 +40,7 @@ def rewrite(op: Op, b: r.Rewriter, width: int, srcs: list[Source], flags: int) -
                 if op is g.ASHR:
                     return _ashr(b, width, srcs, flags)
             else:
-                if index < 22:
+                if index < 36:
                     if op is g.FSHR:
                         return _fshr(b, width, srcs, flags)
                     if op is g.UMIN:
@@ -51,8 +51,8 @@ def rewrite(op: Op, b: r.Rewriter, width: int, srcs: list[Source], flags: int) -
                     if op is g.NE:
                         return _ne(b, width, srcs, flags)
     else:
-        if index < 31:
-            if index < 27:
+        if index < 45:
+            if index < 41:
                 if op is g.ULT:
                     return _ult(b, width, srcs, flags)
                 if op is g.ULE:
@@ -60,7 +60,7 @@ def rewrite(op: Op, b: r.Rewriter, width: int, srcs: list[Source], flags: int) -
                 if op is g.SLT:
                     return _slt(b, width, srcs, flags)
             else:
-                if index < 29:
+                if index < 43:
                     if op is g.SLE:
                         return _sle(b, width, srcs, flags)
                     if op is g.SELECT:
@@ -71,8 +71,8 @@ def rewrite(op: Op, b: r.Rewriter, width: int, srcs: list[Source], flags: int) -
                     if op is g.LO:
                         return _lo(b, width, srcs, flags)
         else:
-            if index < 35:
-                if index < 33:
+            if index < 49:
+                if index < 47:
                     if op is g.HI:
                         return _hi(b, width, srcs, flags)
                     if op is g.PACK16:
@@ -83,7 +83,7 @@ def rewrite(op: Op, b: r.Rewriter, width: int, srcs: list[Source], flags: int) -
                     if op is g.HI16:
                         return _hi16(b, width, srcs, flags)
             else:
-                if index < 49:
+                if index < 63:
                     if op is g.WIDEN:
                         return _widen(b, width, srcs, flags)
                     if op is g.FCMP:

@@ -10,6 +10,18 @@ from wavesmith.ir.op import Op
 from wavesmith.ir.operands import Imm, Source
 
 DWORD: Final = 0xFFFFFFFF
+_ON_EACH_HALF: Final = {
+    g.PK_ADD: g.ADD,
+    g.PK_SUB: g.SUB,
+    g.PK_MUL: g.MUL,
+    g.PK_SHL: g.SHL,
+    g.PK_LSHR: g.LSHR,
+    g.PK_ASHR: g.ASHR,
+    g.PK_SMIN: g.SMIN,
+    g.PK_SMAX: g.SMAX,
+    g.PK_UMIN: g.UMIN,
+    g.PK_UMAX: g.UMAX,
+}
 
 
 def ones(width: int) -> int:
@@ -57,7 +69,20 @@ def evaluate(op: Op, width: int, a: int, b: int, c: int) -> int:
         return a ^ 1 << width - 1
     if op is g.FABS:
         return a & ones(width - 1)
+    if g.is_packed_integer(op):
+        low = _evaluate_half(op, a & 0xFFFF, b & 0xFFFF)
+        return _evaluate_half(op, a >> 16, b >> 16) << 16 | low & 0xFFFF
     return _evaluate_ordered(op, a, b, signed(a, width), signed(b, width))
+
+
+def _evaluate_half(op: Op, a: int, b: int) -> int:
+    if op in _ON_EACH_HALF:
+        return evaluate(_ON_EACH_HALF[op], 16, a, b, 0)
+    least = 0
+    if op is g.PK_SADD_SAT or op is g.PK_SSUB_SAT:
+        a, b, least = signed(a, 16), signed(b, 16), -0x8000
+    exact = a + b if op is g.PK_SADD_SAT or op is g.PK_UADD_SAT else a - b
+    return min(max(exact, least), least + 0xFFFF)
 
 
 def _evaluate_ordered(op: Op, a: int, b: int, signed_a: int, signed_b: int) -> int:

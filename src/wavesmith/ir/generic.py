@@ -90,6 +90,21 @@ POPCOUNT: Final = _op("popcount", "32 -> 32")
 CLZ: Final = _op("clz", "32 -> 32")  # -1 for 0
 CTZ: Final = _op("ctz", "32 -> 32")  # -1 for 0
 REVERSE: Final = _op("reverse", "32 -> 32")
+# Two 16-bit integers at once, on the vector unit only. Shifts take their amounts modulo 16.
+PK_ADD: Final = _op("pk_add", "32 32 -> 32", COMMUTES)
+PK_SUB: Final = _op("pk_sub", "32 32 -> 32")
+PK_MUL: Final = _op("pk_mul", "32 32 -> 32", COMMUTES)
+PK_SHL: Final = _op("pk_shl", "32 32 -> 32")
+PK_LSHR: Final = _op("pk_lshr", "32 32 -> 32")
+PK_ASHR: Final = _op("pk_ashr", "32 32 -> 32")
+PK_SMIN: Final = _op("pk_smin", "32 32 -> 32", COMMUTES)
+PK_SMAX: Final = _op("pk_smax", "32 32 -> 32", COMMUTES)
+PK_UMIN: Final = _op("pk_umin", "32 32 -> 32", COMMUTES)
+PK_UMAX: Final = _op("pk_umax", "32 32 -> 32", COMMUTES)
+PK_SADD_SAT: Final = _op("pk_sadd_sat", "32 32 -> 32", COMMUTES)
+PK_SSUB_SAT: Final = _op("pk_ssub_sat", "32 32 -> 32")
+PK_UADD_SAT: Final = _op("pk_uadd_sat", "32 32 -> 32", COMMUTES)
+PK_USUB_SAT: Final = _op("pk_usub_sat", "32 32 -> 32")
 
 EQ: Final = _op("eq", "T T -> 1", COMMUTES)
 NE: Final = _op("ne", "T T -> 1", COMMUTES)
@@ -170,6 +185,10 @@ SPILL: Final = _op("spill")
 RELOAD: Final = _op("reload")
 MOVES: Final = _op("moves")  # a parallel copy: each source to its destination, all at once
 IMPLICIT: Final = _op("implicit")  # defines a value without writing a register
+
+
+def is_packed_integer(op: Op) -> bool:
+    return PK_ADD.index <= op.index <= PK_USUB_SAT.index
 
 
 def is_float_arithmetic(op: Op) -> bool:

@@ -12,6 +12,7 @@ from wavesmith.ir.operands import Imm, Source
 from wavesmith.lower import division, wide
 from wavesmith.lower.bits import extend, resize, scalar_dwords, scalar_parts, zero_extend
 from wavesmith.lower.control import FlowBuilder
+from wavesmith.lower.packed_integers import PACKED
 
 # These never look at the bits above a narrow integer.
 DIRECT: Final = {"add": g.ADD, "sub": g.SUB, "mul": g.MUL, "and": g.AND, "or": g.OR, "xor": g.XOR}
@@ -241,6 +242,8 @@ def with_overflow(b: FlowBuilder, name: str, x: Parts, y: Parts, bits: int) -> t
 
 def saturate(b: FlowBuilder, name: str, x: Parts, y: Parts, bits: int) -> Parts:
     signed = name[0] == "s"
+    if bits == 16:
+        return [b.binary(PACKED[name + ".sat"], b.word(x[0]), b.word(y[0]))]
     if 1 < bits <= 32:
         left, right = extend(b, x[0], bits, signed), extend(b, y[0], bits, signed)
         if bits == 32 or name == "usub":

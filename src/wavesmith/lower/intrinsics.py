@@ -12,6 +12,7 @@ from wavesmith.lower.amdgcn import trap
 from wavesmith.lower.bits import resize, sign_extend
 from wavesmith.lower.block_memory import block_operation
 from wavesmith.lower.context import Context
+from wavesmith.lower.packed_integers import in_pairs
 from wavesmith.lower.signatures import mismatch, require
 from wavesmith.lower.values import float_arithmetic
 from wavesmith.reader.syntax import Statement
@@ -75,7 +76,7 @@ def lower_intrinsic(c: Context, s: Statement, name: str) -> list[Source]:
         return float_arithmetic(c, s, name)
     if name in _INTEGER_SIGNATURES:
         require(s, _INTEGER_SIGNATURES[name])
-        return [part for xs in _columns(c, s) for part in _on_integers(c, s, name, xs)]
+        return _on_integer_elements(c, s, name)
     if name in _IGNORED:
         require(s, "-" + "*" * len(s.operands))
         return []
@@ -122,6 +123,14 @@ def _columns(c: Context, s: Statement) -> list[list[list[Source]]]:
     if not s.type.fields and s.type.count != count:
         raise mismatch(s)
     return [[row[index] for row in rows] for index in range(count)]
+
+
+def _on_integer_elements(c: Context, s: Statement, name: str) -> list[Source]:
+    columns = _columns(c, s)
+    parts: list[Source] = []
+    if s.type.count > 1 and s.type.element.bits == 16:
+        parts = in_pairs(c.b, name, [c.get(v) for v in s.operands if v.type is s.type])
+    return parts + [part for xs in columns[len(parts) :] for part in _on_integers(c, s, name, xs)]
 
 
 def _on_integers(c: Context, s: Statement, name: str, xs: list[list[Source]]) -> list[Source]:

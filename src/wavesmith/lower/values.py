@@ -9,6 +9,7 @@ from wavesmith.ir.operands import Source, Undef
 from wavesmith.lower import conversions, integers
 from wavesmith.lower.bits import from_dwords, resize, to_dwords
 from wavesmith.lower.context import Context
+from wavesmith.lower.packed_integers import in_pairs
 from wavesmith.lower.pointers import cast_space
 from wavesmith.reader import types
 from wavesmith.reader.floats import parse_float
@@ -20,8 +21,8 @@ def integer_arithmetic(c: Context, s: Statement) -> list[Source]:
     bits = s.type.element.bits
     if s.type.count == 1:
         return integers.binary(c.b, s.opcode, c.get(left), c.get(right), bits, s.flags)
-    parts: list[Source] = []
-    for x, y in zip(c.elements(left), c.elements(right), strict=True):
+    parts = in_pairs(c.b, s.opcode, [c.get(left), c.get(right)]) if bits == 16 else []
+    for x, y in list(zip(c.elements(left), c.elements(right), strict=True))[len(parts) :]:
         parts += integers.binary(c.b, s.opcode, x, y, bits, s.flags)
     return parts
 

@@ -11,126 +11,176 @@ from wavesmith.ir.operands import Imm, Source, Undef
 
 def rewrite(op: Op, b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | None:
     index = op.index
-    if index < 22:
-        if index < 11:
-            if index < 5:
-                if index < 2:
+    if index < 29:
+        if index < 14:
+            if index < 7:
+                if index < 3:
                     if op is g.ADD:
                         return _add(b, width, srcs, flags)
                     if op is g.SUB:
                         return _sub(b, width, srcs, flags)
-                else:
                     if op is g.MUL:
                         return _mul(b, width, srcs, flags)
-                    if op is g.UMULH:
-                        return _umulh(b, width, srcs, flags)
-                    if op is g.SMULH:
-                        return _smulh(b, width, srcs, flags)
+                else:
+                    if index < 5:
+                        if op is g.UMULH:
+                            return _umulh(b, width, srcs, flags)
+                        if op is g.SMULH:
+                            return _smulh(b, width, srcs, flags)
+                    else:
+                        if op is g.UMULW:
+                            return _umulw(b, width, srcs, flags)
+                        if op is g.SMULW:
+                            return _smulw(b, width, srcs, flags)
             else:
-                if index < 8:
-                    if op is g.UMULW:
-                        return _umulw(b, width, srcs, flags)
-                    if op is g.SMULW:
-                        return _smulw(b, width, srcs, flags)
+                if index < 10:
                     if op is g.AND:
                         return _and(b, width, srcs, flags)
-                else:
                     if op is g.OR:
                         return _or(b, width, srcs, flags)
                     if op is g.XOR:
                         return _xor(b, width, srcs, flags)
-                    if op is g.SHL:
-                        return _shl(b, width, srcs, flags)
-        else:
-            if index < 16:
-                if index < 13:
-                    if op is g.LSHR:
-                        return _lshr(b, width, srcs, flags)
-                    if op is g.ASHR:
-                        return _ashr(b, width, srcs, flags)
                 else:
-                    if op is g.FSHR:
-                        return _fshr(b, width, srcs, flags)
+                    if index < 12:
+                        if op is g.SHL:
+                            return _shl(b, width, srcs, flags)
+                        if op is g.LSHR:
+                            return _lshr(b, width, srcs, flags)
+                    else:
+                        if op is g.ASHR:
+                            return _ashr(b, width, srcs, flags)
+                        if op is g.FSHR:
+                            return _fshr(b, width, srcs, flags)
+        else:
+            if index < 21:
+                if index < 17:
                     if op is g.SMIN:
                         return _smin(b, width, srcs, flags)
                     if op is g.SMAX:
                         return _smax(b, width, srcs, flags)
-            else:
-                if index < 19:
                     if op is g.UMIN:
                         return _umin(b, width, srcs, flags)
-                    if op is g.UMAX:
-                        return _umax(b, width, srcs, flags)
-                    if op is g.POPCOUNT:
-                        return _popcount(b, width, srcs, flags)
                 else:
-                    if op is g.CLZ:
-                        return _clz(b, width, srcs, flags)
-                    if op is g.CTZ:
-                        return _ctz(b, width, srcs, flags)
-                    if op is g.REVERSE:
-                        return _reverse(b, width, srcs, flags)
-    else:
-        if index < 36:
-            if index < 27:
-                if index < 24:
-                    if op is g.EQ:
-                        return _eq(b, width, srcs, flags)
-                    if op is g.NE:
-                        return _ne(b, width, srcs, flags)
-                else:
-                    if op is g.ULT:
-                        return _ult(b, width, srcs, flags)
-                    if op is g.ULE:
-                        return _ule(b, width, srcs, flags)
-                    if op is g.SLT:
-                        return _slt(b, width, srcs, flags)
+                    if index < 19:
+                        if op is g.UMAX:
+                            return _umax(b, width, srcs, flags)
+                        if op is g.POPCOUNT:
+                            return _popcount(b, width, srcs, flags)
+                    else:
+                        if op is g.CLZ:
+                            return _clz(b, width, srcs, flags)
+                        if op is g.CTZ:
+                            return _ctz(b, width, srcs, flags)
             else:
-                if index < 31:
-                    if op is g.SLE:
-                        return _sle(b, width, srcs, flags)
-                    if op is g.SELECT:
-                        return _select(b, width, srcs, flags)
-                    if op is g.LO:
-                        return _lo(b, width, srcs, flags)
+                if index < 25:
+                    if index < 23:
+                        if op is g.REVERSE:
+                            return _reverse(b, width, srcs, flags)
+                        if op is g.PK_ADD:
+                            return _pk_add(b, width, srcs, flags)
+                    else:
+                        if op is g.PK_SUB:
+                            return _pk_sub(b, width, srcs, flags)
+                        if op is g.PK_MUL:
+                            return _pk_mul(b, width, srcs, flags)
                 else:
+                    if index < 27:
+                        if op is g.PK_SHL:
+                            return _pk_shl(b, width, srcs, flags)
+                        if op is g.PK_LSHR:
+                            return _pk_lshr(b, width, srcs, flags)
+                    else:
+                        if op is g.PK_ASHR:
+                            return _pk_ashr(b, width, srcs, flags)
+                        if op is g.PK_SMIN:
+                            return _pk_smin(b, width, srcs, flags)
+    else:
+        if index < 45:
+            if index < 36:
+                if index < 32:
+                    if op is g.PK_SMAX:
+                        return _pk_smax(b, width, srcs, flags)
+                    if op is g.PK_UMIN:
+                        return _pk_umin(b, width, srcs, flags)
+                    if op is g.PK_UMAX:
+                        return _pk_umax(b, width, srcs, flags)
+                else:
+                    if index < 34:
+                        if op is g.PK_SADD_SAT:
+                            return _pk_sadd_sat(b, width, srcs, flags)
+                        if op is g.PK_SSUB_SAT:
+                            return _pk_ssub_sat(b, width, srcs, flags)
+                    else:
+                        if op is g.PK_UADD_SAT:
+                            return _pk_uadd_sat(b, width, srcs, flags)
+                        if op is g.PK_USUB_SAT:
+                            return _pk_usub_sat(b, width, srcs, flags)
+            else:
+                if index < 40:
+                    if index < 38:
+                        if op is g.EQ:
+                            return _eq(b, width, srcs, flags)
+                        if op is g.NE:
+                            return _ne(b, width, srcs, flags)
+                    else:
+                        if op is g.ULT:
+                            return _ult(b, width, srcs, flags)
+                        if op is g.ULE:
+                            return _ule(b, width, srcs, flags)
+                else:
+                    if index < 42:
+                        if op is g.SLT:
+                            return _slt(b, width, srcs, flags)
+                        if op is g.SLE:
+                            return _sle(b, width, srcs, flags)
+                    else:
+                        if op is g.SELECT:
+                            return _select(b, width, srcs, flags)
+                        if op is g.LO:
+                            return _lo(b, width, srcs, flags)
+        else:
+            if index < 54:
+                if index < 50:
                     if op is g.HI:
                         return _hi(b, width, srcs, flags)
                     if op is g.PACK16:
                         return _pack16(b, width, srcs, flags)
                     if op is g.HI16:
                         return _hi16(b, width, srcs, flags)
-        else:
-            if index < 43:
-                if index < 39:
-                    if op is g.FADD:
-                        return _fadd(b, width, srcs, flags)
-                    if op is g.FMUL:
-                        return _fmul(b, width, srcs, flags)
-                    if op is g.FMA:
-                        return _fma(b, width, srcs, flags)
                 else:
-                    if op is g.FMIN:
-                        return _fmin(b, width, srcs, flags)
-                    if op is g.FMAX:
-                        return _fmax(b, width, srcs, flags)
-                    if op is g.FPEXT:
-                        return _fpext(b, width, srcs, flags)
+                    if index < 52:
+                        if op is g.FADD:
+                            return _fadd(b, width, srcs, flags)
+                        if op is g.FMUL:
+                            return _fmul(b, width, srcs, flags)
+                    else:
+                        if op is g.FMA:
+                            return _fma(b, width, srcs, flags)
+                        if op is g.FMIN:
+                            return _fmin(b, width, srcs, flags)
             else:
-                if index < 46:
-                    if op is g.FPTRUNC:
-                        return _fptrunc(b, width, srcs, flags)
-                    if op is g.BFTRUNC:
-                        return _bftrunc(b, width, srcs, flags)
-                    if op is g.UITOFP:
-                        return _uitofp(b, width, srcs, flags)
+                if index < 59:
+                    if index < 57:
+                        if op is g.FMAX:
+                            return _fmax(b, width, srcs, flags)
+                        if op is g.FPEXT:
+                            return _fpext(b, width, srcs, flags)
+                    else:
+                        if op is g.FPTRUNC:
+                            return _fptrunc(b, width, srcs, flags)
+                        if op is g.BFTRUNC:
+                            return _bftrunc(b, width, srcs, flags)
                 else:
-                    if op is g.PK_FADD:
-                        return _pk_fadd(b, width, srcs, flags)
-                    if op is g.FNEG:
-                        return _fneg(b, width, srcs, flags)
-                    if op is g.FABS:
-                        return _fabs(b, width, srcs, flags)
+                    if index < 63:
+                        if op is g.UITOFP:
+                            return _uitofp(b, width, srcs, flags)
+                        if op is g.PK_FADD:
+                            return _pk_fadd(b, width, srcs, flags)
+                    else:
+                        if op is g.FNEG:
+                            return _fneg(b, width, srcs, flags)
+                        if op is g.FABS:
+                            return _fabs(b, width, srcs, flags)
     return None
 
 
@@ -3682,6 +3732,146 @@ def _reverse(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Sourc
     if b.vector:
         # reverse
         return b.machine("v_bfrev_b32", [x0])
+    return None
+
+
+def _pk_add(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | None:
+    x0 = srcs[0]
+    x1 = srcs[1]
+    i0 = x0.inst if isinstance(x0, Temp) else NO_INST
+    i1 = x1.inst if isinstance(x1, Temp) else NO_INST
+    if b.vector:
+        if i0.op is g.PK_MUL:
+            x00 = i0.srcs[0]
+            x01 = i0.srcs[1]
+            if b.once(x0) and b.fits(x00, x01, x1):
+                # pk_mad
+                return b.machine("v_pk_mad_u16", [x00, x01, x1])
+        if i1.op is g.PK_MUL:
+            x10 = i1.srcs[0]
+            x11 = i1.srcs[1]
+            if b.once(x1) and b.fits(x10, x11, x0):
+                # pk_mad
+                return b.machine("v_pk_mad_u16", [x10, x11, x0])
+        # pk_add
+        return b.machine("v_pk_add_u16", [x0, x1])
+    return None
+
+
+def _pk_sub(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | None:
+    x0 = srcs[0]
+    x1 = srcs[1]
+    if b.vector:
+        # pk_sub
+        return b.machine("v_pk_sub_u16", [x0, x1])
+    return None
+
+
+def _pk_mul(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | None:
+    x0 = srcs[0]
+    x1 = srcs[1]
+    if b.vector:
+        # pk_mul
+        return b.machine("v_pk_mul_lo_u16", [x0, x1])
+    return None
+
+
+def _pk_shl(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | None:
+    x0 = srcs[0]
+    x1 = srcs[1]
+    if b.vector:
+        # pk_shl
+        return b.machine("v_pk_lshlrev_b16", [x1, x0])
+    return None
+
+
+def _pk_lshr(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | None:
+    x0 = srcs[0]
+    x1 = srcs[1]
+    if b.vector:
+        # pk_lshr
+        return b.machine("v_pk_lshrrev_b16", [x1, x0])
+    return None
+
+
+def _pk_ashr(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | None:
+    x0 = srcs[0]
+    x1 = srcs[1]
+    if b.vector:
+        # pk_ashr
+        return b.machine("v_pk_ashrrev_i16", [x1, x0])
+    return None
+
+
+def _pk_smin(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | None:
+    x0 = srcs[0]
+    x1 = srcs[1]
+    if b.vector:
+        # pk_smin
+        return b.machine("v_pk_min_i16", [x0, x1])
+    return None
+
+
+def _pk_smax(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | None:
+    x0 = srcs[0]
+    x1 = srcs[1]
+    if b.vector:
+        # pk_smax
+        return b.machine("v_pk_max_i16", [x0, x1])
+    return None
+
+
+def _pk_umin(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | None:
+    x0 = srcs[0]
+    x1 = srcs[1]
+    if b.vector:
+        # pk_umin
+        return b.machine("v_pk_min_u16", [x0, x1])
+    return None
+
+
+def _pk_umax(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | None:
+    x0 = srcs[0]
+    x1 = srcs[1]
+    if b.vector:
+        # pk_umax
+        return b.machine("v_pk_max_u16", [x0, x1])
+    return None
+
+
+def _pk_sadd_sat(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | None:
+    x0 = srcs[0]
+    x1 = srcs[1]
+    if b.vector:
+        # pk_sadd_sat
+        return b.machine("v_pk_add_i16", [x0, x1], {"clamp": 1})
+    return None
+
+
+def _pk_ssub_sat(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | None:
+    x0 = srcs[0]
+    x1 = srcs[1]
+    if b.vector:
+        # pk_ssub_sat
+        return b.machine("v_pk_sub_i16", [x0, x1], {"clamp": 1})
+    return None
+
+
+def _pk_uadd_sat(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | None:
+    x0 = srcs[0]
+    x1 = srcs[1]
+    if b.vector:
+        # pk_uadd_sat
+        return b.machine("v_pk_add_u16", [x0, x1], {"clamp": 1})
+    return None
+
+
+def _pk_usub_sat(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | None:
+    x0 = srcs[0]
+    x1 = srcs[1]
+    if b.vector:
+        # pk_usub_sat
+        return b.machine("v_pk_sub_u16", [x0, x1], {"clamp": 1})
     return None
 
 

@@ -37,6 +37,9 @@ def fold_modifiers(b: Selector, inst: Inst) -> None:
     op = inst.op
     if op.base.startswith(_OWN_MODIFIERS):
         return
+    if op.base.startswith("v_pk_") and op.defs[0].type == "v2b16":
+        _choose_halves(b, inst)
+        return
     for index, slot in enumerate(op.srcs):
         if slot.type.startswith("v2") or inst.mods.get("op_sel_hi", 0) >> index & 1:
             continue  # it reads halves, whose signs are not the whole value's
@@ -60,6 +63,25 @@ def fold_modifiers(b: Selector, inst: Inst) -> None:
                 _take_high_half(b, inst, index, inner)
     if inst.op.form == "e64" and len(inst.srcs) == 2 and not inst.mods:
         _take_lane_move(b, inst)
+
+
+def _choose_halves(b: Selector, inst: Inst) -> None:
+    """A pair of integers that come from one dword, in any order, need not be put together."""
+    if "op_sel" in inst.mods or "op_sel_hi" in inst.mods:
+        return
+    lows, highs = 0, ones(len(inst.srcs))
+    for index, src in enumerate(inst.srcs):
+        if isinstance(src, Imm) and src.bits >> 16 == src.bits & 0xFFFF:
+            inst.srcs[index] = b.const(src.bits, 16)
+            highs ^= 1 << index
+        elif isinstance(src, Temp) and src.inst.op is g.PACK16:
+            low, low_place = _place(b, src.inst.srcs[0], True)
+            high, high_place = _place(b, src.inst.srcs[1], True)
+            if low is high:
+                _replace(inst, index, low, "op_sel", 0)
+                lows |= low_place << index
+                highs ^= (1 - high_place) << index
+    inst.mods = {**inst.mods, "op_sel": lows, "op_sel_hi": highs}
 
 
 def _take_lane_move(b: Selector, inst: Inst) -> None:

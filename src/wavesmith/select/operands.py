@@ -12,6 +12,7 @@ from typing import Final
 
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import ACCUMULATOR, SCALAR, VECTOR, Block, Function, Inst, Temp
+from wavesmith.ir.evaluate import DWORD, signed
 from wavesmith.ir.kernel import PinnedOp
 from wavesmith.ir.op import AGPR, FIELD, LITERAL, MACHINE, PACKED, SGPR, VALU, VGPR, Slot
 from wavesmith.ir.operands import M0, VCC, Def, Imm, Source, Undef, Use
@@ -207,16 +208,22 @@ class _Legalizer(Dwords):
         width = 64 if len(dwords) == 2 and slot.type != "v2f32" else 32
         if slot.size == 1 and slot.type in ("f16", "bf16", "b16"):
             bits, width = bits & 0xFFFF, 16
+        elif slot.type == "v2b16" and dwords[0].width == 16:  # op_sel reads its low half only
+            return self._inline_or_literal(signed(bits, 16) & DWORD, width, slot)
         if slot.accepts & FIELD:
             if slot.type:  # the literal of v_fmaak or v_fmamk
                 self.bus.append(0)
             return Imm(bits, width)
         # What a constant gives the high half, or the later dwords, depends on the instruction.
         is_repeated = slot.size > 2 and slot.type not in ("f32", "b32")
-        is_tricky = bits != 0 and (slot.type in _PAIRS_OF_HALVES or is_repeated)
-        if is_inline(bits, slot) and not is_tricky:
+        if bits != 0 and (slot.type in _PAIRS_OF_HALVES or is_repeated):
+            return None
+        return self._inline_or_literal(bits, width, slot)
+
+    def _inline_or_literal(self, bits: int, width: int, slot: Slot) -> Imm | None:
+        if is_inline(bits, slot):
             return Imm(bits, width)
-        if not slot.accepts & LITERAL or is_tricky or not fits_literal(bits, slot):
+        if not slot.accepts & LITERAL or not fits_literal(bits, slot):
             return None
         if width == 64 and slot.type != "f64" and bits >> 31:
             return None

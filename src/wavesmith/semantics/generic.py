@@ -57,28 +57,44 @@ def _packed(function: Function) -> Function:
     return packed
 
 
+def _saturating(function: Function, signed: bool) -> Function:
+    def saturating(m: Algebra, a: Bits, b: Bits) -> Bits:
+        exact = function(m, bits.extend(m, a, 32, signed), bits.extend(m, b, 32, signed))
+        return m.resize(bits.saturate(m, exact, 16, signed), 16)
+
+    return saturating
+
+
 _SIGNED, _UNSIGNED = bits.comparisons(True), bits.comparisons(False)
 _ROUNDED = {
     "fadd": _arithmetic(lambda m, a, b: m.fadd(a, b)),
     "fmul": _arithmetic(lambda m, a, b: m.fmul(a, b)),
     "fma": _arithmetic(lambda m, a, b, c: m.fma(a, b, c)),
 }
-
-FUNCTIONS: dict[str, Function] = {
+_INTEGERS: dict[str, Function] = {
     "add": lambda m, a, b: a + b,
     "sub": lambda m, a, b: a - b,
     "mul": lambda m, a, b: a * b,
+    "shl": bits.shift_left,
+    "lshr": bits.shift_right,
+    "ashr": bits.shift_right_signed,
+    **dict(zip(("smin", "smax"), bits.extremes(True), strict=True)),
+    **dict(zip(("umin", "umax"), bits.extremes(False), strict=True)),
+}
+_SATURATING = {
+    f"{sign}{name}_sat": _saturating(_INTEGERS[name], sign == "s")
+    for sign in "su"
+    for name in ("add", "sub")
+}
+
+FUNCTIONS: dict[str, Function] = {
+    **_INTEGERS,
     "umulh": bits.multiply_high(False),
     "smulh": bits.multiply_high(True),
     "umulw": lambda m, a, b: bits.multiply_wide(m, a, b, False),
     "smulw": lambda m, a, b: bits.multiply_wide(m, a, b, True),
     **{name: bits.LOGIC[name] for name in ("and", "or", "xor")},
-    "shl": bits.shift_left,
-    "lshr": bits.shift_right,
-    "ashr": bits.shift_right_signed,
     "fshr": _funnel,
-    **dict(zip(("smin", "smax"), bits.extremes(True), strict=True)),
-    **dict(zip(("umin", "umax"), bits.extremes(False), strict=True)),
     "popcount": lambda m, x: m.count_ones(x),
     "clz": _count_zeros(range(31, -1, -1)),
     "ctz": _count_zeros(range(32)),
@@ -91,7 +107,7 @@ FUNCTIONS: dict[str, Function] = {
     **dict.fromkeys(("lo", "lo16"), lambda m, x: bits.half(m, x, 0)),
     **dict.fromkeys(("hi", "hi16"), lambda m, x: bits.half(m, x, 1)),
     **_ROUNDED,
-    **{f"pk_{name}": _packed(function) for name, function in _ROUNDED.items()},
+    **{f"pk_{name}": _packed(each) for name, each in (_ROUNDED | _INTEGERS | _SATURATING).items()},
     "fmin": _arithmetic(floats.minimum),
     "fmax": _arithmetic(floats.maximum),
     "fcmp": _compare,

@@ -44,7 +44,7 @@ def _is_vector_only(inst: Inst, scalar_floats: bool) -> bool:
     if op is g.ULT or op is g.ULE or op is g.SLT or op is g.SLE:
         return inst.srcs[0].width == 64
     if not g.is_float_arithmetic(op):
-        return False
+        return g.is_packed_integer(op)
     return not scalar_floats or op.index >= g.PK_FADD.index or inst.srcs[0].width == 64
 
 
