@@ -22,9 +22,17 @@ def test_every_pass_is_described():
     assert [step.name for step in PASSES if f"`{step.name}`" not in page] == []
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize(
     "page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name
 )
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\(([\w./-]+\.md)", page.read_text())
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    links = re.findall(r"\]\((?!https:)([\w./-]*)(?:#([\w-]+))?\)", page.read_text("utf-8"))
+    for name, anchor in links:
+        goal = page.parent / name if name else page
+        assert goal.exists(), name
+        assert not anchor or anchor in anchors(goal), f"{name}#{anchor}"

@@ -71,7 +71,7 @@ def _check(args: argparse.Namespace) -> int:
     for processor in [_only(processors)] if args.kernels else processors:
         findings = check_processor(processor)
         if args.kernels:
-            from wavesmith.model.kernels import check_kernels
+            from wavesmith.cli.model_kernels import check_kernels
 
             findings = excuse_gaps(findings)
             for file in args.kernels:

@@ -13,7 +13,7 @@ from tinygrad.device import CompileError, Compiler, Device
 from tinygrad.renderer.llvmir import AMDLLVMRenderer
 
 import wavesmith
-from wavesmith.frontends.cache_key import cache_key
+from wavesmith.cache_key import cache_key
 from wavesmith.isa.target import find_target, with_settings
 
 

@@ -14,7 +14,7 @@ from typing import Any
 from triton import knobs
 
 import wavesmith
-from wavesmith.frontends.cache_key import cache_key
+from wavesmith.cache_key import cache_key
 
 Metadata = dict[str, Any]
 Stage = Callable[[Any, Metadata], Any]

@@ -17,7 +17,7 @@ from pathlib import Path
 from wavesmith.api import compile
 from wavesmith.errors import InputError
 
-_PACKAGE = Path(__file__).parents[1]
+_PACKAGE = Path(__file__).parent
 _NOT_SOURCE = (".pyc", ".so", ".pyd")  # both builds give the same bytes
 _SET_BY_THE_TOOL = ("source", "target", "fp_contract")
 

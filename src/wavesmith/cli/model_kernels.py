@@ -1,4 +1,4 @@
-"""Whether a scheduling model covers the instructions that some kernels use."""
+"""`wavesmith model check --kernels`: whether a model covers the instructions that kernels use."""
 
 from __future__ import annotations
 
