@@ -46,6 +46,10 @@ _HOMES = {
 
 
 def __getattr__(name: str) -> object:
+    if name == "__version__":
+        from importlib.metadata import version
+
+        return version("wavesmith")
     if name not in _HOMES:
         raise AttributeError(f"module 'wavesmith' has no attribute '{name}'")
     value = getattr(__import__(f"wavesmith.{_HOMES[name]}", fromlist=[name]), name)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 
 from wavesmith.codeobject.reader import CodeObject
 from wavesmith.errors import Error, InputError
-from wavesmith.files import read_bytes
+from wavesmith.files import StrPath, as_paths, read_bytes, refuse_file_name
 from wavesmith.frontends.sources import read_source
 from wavesmith.ir.kernel import KernelFunction
 from wavesmith.pipeline.driver import compile_texts
@@ -19,20 +19,20 @@ if TYPE_CHECKING:
 
 
 def compile(
-    source: str | os.PathLike[str],
+    source: StrPath,
     target: str | None = None,
     *,
     fp_contract: bool = False,
     max_vgprs: int | None = None,
     validate: bool = False,
     print_after: Iterable[str] = (),
-    rules: Iterable[str | os.PathLike[str]] = (),
-    model: str | os.PathLike[str] | None = None,
+    rules: StrPath | Iterable[StrPath] = (),
+    model: StrPath | None = None,
     eviction: Eviction | None = None,
     rule_stats: dict[str, int] | None = None,
     show: Callable[[str], object] | None = None,
     watch: Callable[[str, KernelFunction], object] | None = None,
-    include_dirs: Iterable[str | os.PathLike[str]] = (),
+    include_dirs: StrPath | Iterable[StrPath] = (),
     defines: Mapping[str, int | str] | None = None,
     clang_options: Iterable[str] = (),
 ) -> CodeObject:
@@ -68,11 +68,9 @@ def compile(
     if rules or rule_stats is not None:
         from wavesmith.rules.custom import load_matchers
 
-        paths = [rules] if isinstance(rules, (str, os.PathLike)) else rules
-        options.matchers = load_matchers([os.fspath(path) for path in paths], rule_stats)
+        options.matchers = load_matchers(as_paths(rules), rule_stats)
     if isinstance(source, str):
-        if "\n" not in source and source.endswith((".ll", ".s", ".bc", ".cl", ".hip")):
-            raise InputError(f"a str is compiled as text; to name a file, pass Path({source!r})")
+        refuse_file_name(source)
         return compile_texts([source.removeprefix("\ufeff")], [""], options)
     if not isinstance(source, os.PathLike):
         raise InputError(f"the source is a str or a Path, not {type(source).__name__}")
@@ -82,14 +80,16 @@ def compile(
 
 def input_options(
     target: str | None = None,
-    include_dirs: Iterable[str | os.PathLike[str]] = (),
+    include_dirs: StrPath | Iterable[StrPath] = (),
     defines: Mapping[str, int | str] | None = None,
     clang_options: Iterable[str] = (),
 ) -> Options:
     """The arguments of `compile` that say how to read its input."""
+    if not isinstance(target, str | None):
+        raise InputError(f"the target is a name such as 'gfx942', not {target!r}")
     options = Options()
     options.target = target or ""
-    options.include_dirs = [os.fspath(folder) for folder in include_dirs]
+    options.include_dirs = as_paths(include_dirs)
     for name, value in (defines or {}).items():
         options.macros.append(f"{name}={value if isinstance(value, str) else int(value)}")
         if not isinstance(value, str):

@@ -11,9 +11,9 @@ import inspect
 import os
 from collections.abc import Mapping
 from functools import cache
-from importlib.metadata import version
 from pathlib import Path
 
+import wavesmith
 from wavesmith.api import compile
 from wavesmith.errors import InputError
 
@@ -30,7 +30,7 @@ def cache_key(options: Mapping[str, object]) -> str:
         if name not in known:
             raise InputError(f"there is no option '{name}'; the options are {', '.join(known)}")
         digest.update(repr((name, _contents(value))).encode())
-    return f"wavesmith-{version('wavesmith')}-{digest.hexdigest()[:32]}"
+    return f"wavesmith-{wavesmith.__version__}-{digest.hexdigest()[:32]}"
 
 
 @cache

@@ -9,13 +9,36 @@ from wavesmith.errors import InputError, Unsupported
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable
     from typing import BinaryIO
 
 MAX_FILE_BYTES = 4 << 30  # a ROCm library with code for every processor may have over 1 GiB
 MAX_TEXT_BYTES = 512 << 20
 _CHUNK_BYTES = 1 << 16
 BITCODE_MAGIC = (b"BC\xc0\xde", b"\xde\xc0\x17\x0b")  # plain, and in a wrapper
+_BINARY_SUFFIXES = (".hsaco", ".co", ".o", ".so", ".bc")
+_TEXT_SUFFIXES = (".ll", ".s", ".asm", ".cl", ".hip")
+
+StrPath = str | os.PathLike[str]
+
+
+def as_paths(paths: StrPath | Iterable[StrPath]) -> list[str]:
+    """One path stands for a list of it, not of its characters."""
+    return [
+        os.fspath(path) for path in ([paths] if isinstance(paths, str | os.PathLike) else paths)
+    ]
+
+
+def refuse_file_name(text: str) -> None:
+    """In the Python API a str is a program's text, but it is easily taken for a file's name."""
+    if "\n" not in text and text.lower().endswith(_BINARY_SUFFIXES + _TEXT_SUFFIXES):
+        raise InputError(f"a str is read as text; to name a file, pass Path({text!r})")
+
+
+def refuse_overwrite(output: str, inputs: Iterable[StrPath | None]) -> None:
+    files = [os.path.realpath(path) for path in inputs if path and os.fspath(path) != "-"]
+    if output != "-" and os.path.realpath(output) in files:
+        raise InputError("this output would overwrite an input", 0, output)
 
 
 def read_bytes(path: str, limit_bytes: int = MAX_FILE_BYTES) -> bytes:
@@ -49,6 +72,10 @@ def read_text(path: str, limit_bytes: int = MAX_TEXT_BYTES) -> str:
 
 
 def decode_text(data: bytes, path: str = "") -> str:
+    if data.startswith(b"\x7fELF"):
+        raise InputError("this is a compiled object, not text; `disasm` prints one", 0, path)
+    if not data and path.lower().endswith(_BINARY_SUFFIXES):  # as a failed build leaves it
+        raise InputError("the file is empty", 0, path)
     try:
         return data.decode("utf-8").removeprefix("\ufeff")
     except UnicodeDecodeError as error:

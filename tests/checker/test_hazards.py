@@ -1,6 +1,8 @@
 import pytest
 
 from tests.checker.snippets import CDNA, RDNA, faults, kinds, mends, notes
+from wavesmith.checker import classes
+from wavesmith.hazards import rules
 
 CDNA3_UP = ("gfx942", "gfx950")
 DPP = "v_mov_b32_dpp v3, v2 row_shr:1 row_mask:0xf bank_mask:0xf"
@@ -259,3 +261,9 @@ def test_a_ladder_of_branches_is_not_walked_path_by_path():
     mfma = "v_mfma_f32_32x32x4_2b_f16 v[0:31], v[32:33], v[32:33], 0"
     ladder = " | ".join(f"s_cbranch_scc1 L{n} | s_nop 0 | L{n}:" for n in range(18))
     assert mends(f"{mfma} | {ladder} | v_mov_b32 v40, v0", "gfx942") == [(56, "s_nop 0")]
+
+
+def test_every_class_of_the_tables_is_defined_in_words_and_known_to_the_checker():
+    pairs = [row.pair for row in [*rules.WAIT_STATES, *rules.INTERLOCKS]]
+    named = {name for pair in pairs for name in (pair.first, pair.second)}
+    assert named <= rules.CLASSES.keys() <= classes.BITS.keys()

@@ -89,9 +89,8 @@ def test_matrix_facts(name, text, kind, passes):
 
 def test_memory_facts():
     table = opcodes(RDNA)
-    kinds = [
-        facts.image_kind(table[f"image_{name}"]) for name in ("sample", "load", "bvh_intersect_ray")
-    ]
+    names = ("sample", "load", "bvh_intersect_ray")
+    kinds = [table[f"image_{name}"].facts["image"] for name in names]
     assert kinds == ["sampler", "other", "bvh"]
     assert facts.is_gws(table["ds_gws_init"])
     texts = ("ds_gws_init v0 gds", "ds_add_u32 v0, v1 gds", "ds_add_u32 v0, v1")

@@ -14,7 +14,7 @@ from wavesmith.checker.unit import Unit
 from wavesmith.codeobject.bundle import find_code_objects, is_binary
 from wavesmith.codeobject.reader import CodeObject
 from wavesmith.errors import Error, InputError
-from wavesmith.files import decode_text, read_bytes
+from wavesmith.files import as_paths, decode_text, read_bytes, refuse_file_name
 from wavesmith.isa.target import find_target
 
 Source = CodeObject | bytes | str | os.PathLike[str]
@@ -32,7 +32,7 @@ class Reader:
     ) -> None:
         self.target = target
         self.processor = find_target(target, wave_size).name if target else ""
-        self.include_dirs = [os.fspath(folder) for folder in include_dirs or []]
+        self.include_dirs = as_paths(include_dirs or [])
         self.defines = defines
         self.wave_size = wave_size
 
@@ -97,6 +97,7 @@ def working_on(file: str) -> Iterator[None]:
 def read_source(source: Source) -> tuple[str | bytes, str]:
     """Text or binary contents, and the name of the file if there is one."""
     if isinstance(source, str):
+        refuse_file_name(source)
         return source, ""
     file = os.fspath(source) if isinstance(source, os.PathLike) else ""
     data = read_bytes(file) if isinstance(source, os.PathLike) else bytes(source)

@@ -17,7 +17,7 @@ from wavesmith.advisor.policies import COLUMNS, HEURISTIC, LEARNED
 from wavesmith.advisor.record import write_log
 from wavesmith.advisor.workers import Progress, open_workers
 from wavesmith.errors import InputError
-from wavesmith.files import replace_file, write_bytes
+from wavesmith.files import refuse_overwrite, replace_file, write_bytes
 from wavesmith.pipeline.options import checked_cap
 
 _ACTIONS = {
@@ -111,9 +111,8 @@ def execute(args: argparse.Namespace) -> int:
 
 def _check_output(path: str, sources: list[Source]) -> None:
     """Before the work, which can take long."""
+    refuse_overwrite(path, [source.name for source in sources])
     real = os.path.realpath(path)
-    if any(os.path.realpath(source.name) == real for source in sources):
-        raise InputError("this output would overwrite an input", 0, path)
     if path == "-" or (os.path.exists(real) and not os.path.isfile(real)):
         raise InputError("the output must be an ordinary file", 0, path)
     if not os.access(os.path.dirname(real), os.W_OK):

@@ -16,7 +16,7 @@ from wavesmith.checker.inputs import Reader, check
 from wavesmith.checker.report import FORMATS, format_report
 from wavesmith.cli.assembly_options import add_assembly_options
 from wavesmith.errors import Error, printable
-from wavesmith.files import write_bytes
+from wavesmith.files import refuse_overwrite, write_bytes
 
 _Outcome = list[Finding] | str  # or why the file could not be checked
 
@@ -51,6 +51,7 @@ def input_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def execute(args: argparse.Namespace) -> int:
+    refuse_overwrite(args.output, args.files)
     Reader(**input_options(args))  # a bad option is one error, not one for each file
     options = input_options(args) | {"notes": not args.no_notes}
     outcomes = list(_with_progress(_check_files(args.files, options, args.jobs), len(args.files)))

@@ -32,7 +32,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--fp-contract", action="store_true", help="let any product fuse with a sum")
     add("--max-vgprs", type=int, metavar="N", help="cap VGPRs and AGPRs together; the rest spills")
     add("--stats", action="store_true", help="print each kernel's registers and occupancy")
-    add("--format", choices=("text", "json"), default="text", help="of --stats")
+    add("--format", choices=("text", "json"), default="text", help="json implies --stats")
     add("--validate", action="store_true", help="check the code after each pass")
     add("--print-after", action="append", default=[], metavar="PASS", help="a pass, or all")
     add("--rules", action="append", default=[], metavar="FILE", help="more rewrite rules")
@@ -40,7 +40,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--model", default="", metavar="FILE", help="a scheduling model, in TOML")
     add("--eviction", default="", metavar="POLICY", help="heuristic, learned or a policy file")
     add("-filetype", "--filetype", choices=("asm", "obj"), help="as for llc")
-    add("-mtriple", "--mtriple", default="amdgcn", metavar="TRIPLE", help="as for llc")
+    add("-mtriple", "--mtriple", "-march", default="amdgcn", metavar="TRIPLE", help="as for llc")
     add("-mattr", "--mattr", default="", metavar="FEATURES", help="as for llc: +wavefrontsize64")
     add("-O", choices=("0", "1", "2", "3"), help="as for llc; there is only one level")
     add("-D", dest="macros", action="append", default=[], metavar="NAME[=VALUE]", help="for clang")
@@ -68,6 +68,8 @@ def execute(args: argparse.Namespace) -> int:
         from wavesmith.advisor.policies import load_eviction
 
         load_eviction(args.eviction)
+    if not args.filetype and (args.output or "").lower().endswith((".s", ".asm")):
+        args.filetype = "asm"
     jobs = _plan(args)
     processes = args.jobs or os.cpu_count() or 1
     args.jobs = -(-processes // len(jobs))  # for each output
@@ -155,7 +157,7 @@ def _compile(job: Job) -> str:
         texts, names = zip(*[read_source(file, options) for file in files], strict=True)
         code = compile_texts(list(texts), list(names), options)
         write_bytes(output, code.assembly.encode() if args.filetype == "asm" else bytes(code))
-        if args.stats:
+        if args.stats or args.format == "json":
             _print_stats(code, output, args)
     except Error as error:
         return str(error)

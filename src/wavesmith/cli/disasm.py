@@ -10,7 +10,7 @@ from wavesmith.codeobject.bundle import find_code_objects
 from wavesmith.codeobject.listing import FIXED_DISTANCE
 from wavesmith.codeobject.reader import CodeObject
 from wavesmith.errors import Error, InputError
-from wavesmith.files import read_bytes, write_bytes
+from wavesmith.files import read_bytes, refuse_overwrite, write_bytes
 
 _MAX_LISTED = 20
 
@@ -27,6 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    refuse_overwrite(args.output, [args.file])
     try:
         code = CodeObject(_choose(read_bytes(args.file), args.entry))
         text = code.disassemble()

@@ -7,8 +7,8 @@ import os
 from pathlib import Path
 
 from wavesmith.cli.assembly_options import add_assembly_options
-from wavesmith.errors import InputError, printable
-from wavesmith.files import write_bytes
+from wavesmith.errors import printable
+from wavesmith.files import refuse_overwrite, write_bytes
 from wavesmith.report.explain import explain
 
 _MOST_HEADLINES = 20
@@ -39,9 +39,7 @@ def execute(args: argparse.Namespace) -> int:
     if output is None:
         prints = args.format == "json" or args.file == "-"
         output = "-" if prints else os.path.splitext(args.file)[0] + ".html"
-    inputs = [args.file, args.against, args.model, *args.run]
-    if output != "-" and os.path.realpath(output) in map(os.path.realpath, filter(None, inputs)):
-        raise InputError("this output would overwrite an input", 0, output)
+    refuse_overwrite(output, [args.file, args.against, args.model, *args.run])
     report = explain(
         Path(args.file),
         args.target,

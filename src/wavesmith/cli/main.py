@@ -6,6 +6,7 @@ import gc
 import os
 import sys
 
+import wavesmith
 from wavesmith.cli.plain import PlainParser
 from wavesmith.errors import Error
 
@@ -63,6 +64,10 @@ def full_parser(chosen: str) -> ArgumentParser:
         return HelpFormatter(prog, width=_HELP_COLUMNS)
 
     parser = ArgumentParser(prog="wavesmith", formatter_class=formatter)
+    if chosen not in COMMANDS:  # looking the version up is slow
+        parser.add_argument(
+            "--version", action="version", version=f"wavesmith {wavesmith.__version__}"
+        )
     commands = parser.add_subparsers(dest="command", required=True)
     for name, summary in COMMANDS.items():
         command = commands.add_parser(

@@ -6,7 +6,7 @@ import argparse
 import json
 
 from wavesmith.errors import Error, InputError, printable
-from wavesmith.files import read_text, write_bytes
+from wavesmith.files import read_text, refuse_overwrite, write_bytes
 from wavesmith.uniformity.report import FunctionReport, Step, analyze
 
 _Reports = dict[str, FunctionReport]
@@ -23,6 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
+    refuse_overwrite(args.output, [args.file])
     try:
         text = read_text(args.file)
         reports = _choose(analyze(text, args.target), args.function)

@@ -62,9 +62,9 @@ class Kernarg:
         described = ".args" in kernel.metadata or not kernel.kernarg_bytes and kernel.metadata
         parameters = explicit_parameters(kernel) if described else _guess_parameters(values)
         if len(values) != len(parameters):
-            raise InputError(
-                f"'{kernel.name}' takes {len(parameters)} arguments, but got {len(values)}"
-            )
+            kinds = ", ".join(str(p.get(".type_name", p[".value_kind"])) for p in parameters)
+            wanted = f"'{kernel.name}' takes {len(parameters)} arguments, but got {len(values)}"
+            raise InputError(f"{wanted}; they are {kinds}" if kinds else wanted)
         ends = [arg[".offset"] + arg[".size"] for arg in [*kernel.args, *parameters]]
         size = max([kernel.kernarg_bytes, *ends])
         if size > _MAX_KERNARG_BYTES:

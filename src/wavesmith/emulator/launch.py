@@ -24,6 +24,7 @@ from wavesmith.emulator.recorder import Recorder
 from wavesmith.emulator.scheduler import Observer, Scheduler
 from wavesmith.emulator.trace import Executed, Tracer
 from wavesmith.errors import InputError
+from wavesmith.files import StrPath
 from wavesmith.model.load import load_model
 from wavesmith.timing.report import Timing
 
@@ -74,7 +75,7 @@ def run(
     resident_groups: int | None = None,
     trace: Callable[[Executed], object] | None = None,
     timing: bool = False,
-    model: str | os.PathLike[str] = "",
+    model: StrPath | None = None,
 ) -> Result:
     """Run a kernel on the CPU. Arrays among `args` are its buffers, and are updated in place.
 
@@ -86,8 +87,10 @@ def run(
     docs/emulator.md describes the other options.
     """
     kernel = find_kernel(code, name)
-    if not isinstance(model, str | os.PathLike) or (model and not timing):
+    if model and not (timing and isinstance(model, str | os.PathLike)):
         raise InputError("model is the path of a scheduling model, and needs timing=True")
+    if trace and not callable(trace):
+        raise InputError("trace is a function that takes each instruction, such as print")
     geometry = Geometry(kernel, grid, group, offset)
     allowed = _allowed(allow if strict else KINDS)
     perturb = None if perturb is None else count(perturb, "perturb")
@@ -115,7 +118,7 @@ def run(
     observers: list[Observer] = [Tracer(program, geometry, trace)] if trace else []
     recorder = None
     if timing:
-        costs = load_model(kernel.target, os.fspath(model))
+        costs = load_model(kernel.target, os.fspath(model or ""))
         recorder = Recorder(program, geometry, machine, costs)
         observers.append(recorder)
     watches_lds = kernarg.lds_bytes and "race" not in allowed

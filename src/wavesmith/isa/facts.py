@@ -28,11 +28,6 @@ def mfma_class(op: Op) -> str:
     return machine(op).facts.get("matrix", "")
 
 
-def image_kind(op: Op) -> str:
-    """sampler, bvh or other: loads return in order only within a kind. "" if not an image's."""
-    return machine(op).facts.get("image", "")
-
-
 def is_gws(op: Op) -> bool:
     return "gws" in machine(op).facts
 

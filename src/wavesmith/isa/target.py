@@ -251,6 +251,8 @@ def target_from_elf_flags(flags: int, wave_size: int = 0) -> Target:
             sramecc = _setting("sramecc", flags >> _SRAMECC_SHIFT & 3)
             xnack = _setting("xnack", flags >> _XNACK_SHIFT & 3)
             return find_target(name + sramecc + xnack, wave_size)
+    if not flags & 0xFF:
+        raise InputError("the object names no processor; llc needs -mcpu for that")
     raise Unsupported(
         f"unknown processor {flags & 0xFF:#x} in the ELF flags; "
         f"the targets are {', '.join(TARGET_NAMES)}"

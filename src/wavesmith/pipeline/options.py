@@ -39,7 +39,8 @@ def checked_cap(max_vgprs: object) -> int:
     """What a user gave as the cap on vector registers, or 0 for None."""
     if max_vgprs is None:
         return 0
-    if not isinstance(max_vgprs, int) or max_vgprs < _FEWEST_VGPRS:
+    cap = int(max_vgprs.__index__()) if hasattr(max_vgprs, "__index__") else 0  # NumPy's too
+    if cap < _FEWEST_VGPRS:
         wanted = f"a whole number from {_FEWEST_VGPRS} up"
         raise InputError(f"the cap on VGPRs must be {wanted}, not {max_vgprs!r}")
-    return max_vgprs
+    return cap

@@ -39,6 +39,9 @@ class Fixed:
     def __bytes__(self) -> bytes:
         return self.data
 
+    def __repr__(self) -> str:
+        return f"<fixed file; changes: {len(self.changes)}, faults left: {len(self.remaining)}>"
+
 
 def fix(
     source: Source,

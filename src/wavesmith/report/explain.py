@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import inspect
 import json
 import os
 from collections.abc import Iterable
@@ -11,10 +12,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from wavesmith import api
 from wavesmith.checker.inputs import Source, working_on
 from wavesmith.codeobject.routines import Routine
 from wavesmith.errors import InputError, Unsupported
-from wavesmith.files import write_bytes
+from wavesmith.files import StrPath, as_paths, write_bytes
 from wavesmith.report.comparison import Comparison, compare
 from wavesmith.report.page import render_page
 from wavesmith.report.sources import SourceFile, Sources, split_lines
@@ -29,8 +31,6 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 MAX_INSTRUCTIONS = 400_000
-
-StrPath = str | os.PathLike[str]
 
 
 @dataclass
@@ -108,13 +108,14 @@ def explain(
     out all but that kernel and its callees. `dynamic_lds` is the bytes that a launch adds.
     `source_dirs` are searched for source files that have moved. `options` go to `compile`.
     """
+    inspect.signature(api.compile).bind(source, **options)  # even if nothing is compiled
     if dynamic_lds < 0:
         raise InputError("the dynamic LDS is a number of bytes, from 0 up")
     runs = [Run(each) for each in (run if isinstance(run, list) else [run]) if each is not None]
     given = [source] if against is None else [source, against]
     subjects = [read_subject(each, options | {"target": target}, passes) for each in given]
     beside = [Path(subject.unit.file).parent for subject in subjects if subject.unit.file]
-    sources = Sources([*map(Path, source_dirs), *beside])
+    sources = Sources([*map(Path, as_paths(source_dirs)), *beside])
     model = options.get("model") or ""
     inputs: list[Input] = []
     views: list[View] = []

@@ -12,7 +12,7 @@ from wavesmith.checker.unit import Unit
 from wavesmith.codeobject.bundle import find_code_objects, is_binary
 from wavesmith.codeobject.reader import CodeObject
 from wavesmith.errors import InputError, NeedsAllocation
-from wavesmith.files import read_bytes
+from wavesmith.files import read_bytes, refuse_file_name
 from wavesmith.frontends.sources import source_text
 from wavesmith.ir.kernel import KernelFunction
 from wavesmith.pipeline.driver import is_ir
@@ -61,6 +61,7 @@ def read_subject(source: Source, options: dict[str, Any], with_passes: bool) -> 
 def _contents(source: bytes | str | os.PathLike[str], options: Options) -> tuple[str | bytes, str]:
     """Text, or a binary that holds code; and its name."""
     if isinstance(source, str):
+        refuse_file_name(source)
         return source.removeprefix("\ufeff"), ""
     if not isinstance(source, os.PathLike):
         if not isinstance(source, bytes | bytearray):
