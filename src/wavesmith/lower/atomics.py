@@ -1,7 +1,8 @@
 """Read-modify-writes and fences.
 
 An operation becomes one instruction if the target has it and it works on the memory at hand;
-otherwise a compare-and-swap loop. Private memory has no other readers, so it needs neither.
+otherwise a compare-and-swap loop, which one lane runs for all if it can. Private memory has no
+other readers, so it needs neither.
 """
 
 from __future__ import annotations
@@ -14,9 +15,10 @@ from wavesmith.ir.evaluate import ones
 from wavesmith.ir.operands import Imm, Source
 from wavesmith.isa.atomics import atomic_name
 from wavesmith.isa.memory_model import stronger
-from wavesmith.lower import integers
+from wavesmith.lower import integers, wave_atomics
 from wavesmith.lower.bits import from_dwords, to_dwords, zero_extend
 from wavesmith.lower.context import Context
+from wavesmith.lower.lanes import ballot
 from wavesmith.lower.memory import describe_statement, load_bytes, store_bytes
 from wavesmith.lower.pointers import aperture
 from wavesmith.reader.syntax import Statement
@@ -92,7 +94,7 @@ def _update_private(c: Context, s: Statement, address: Source, access: Access) -
     plain.space = g.PRIVATE_SPACE
     plain.ordering = plain.operation = ""
     old = load_bytes(c.b, [address], plain)
-    new = _updated(c, s, from_dwords(c.b, old, s.operands[1].type))
+    new = _updated(c, s, from_dwords(c.b, old, s.operands[1].type), c.get(s.operands[-1]))
     store_bytes(c.b, [address], plain.piece(0, plain.size_bytes), new)
     return old
 
@@ -101,9 +103,11 @@ def _update_shared(c: Context, s: Statement, address: Source, access: Access) ->
     if access.size_bytes >= 4 and _is_native(c, s, access):
         data = [dword for v in s.operands[:0:-1] for dword in to_dwords(c.b, c.get(v), v.type)]
         return emit_atomic(c, [address], access, data)
+    value = s.operands[-1]
+    if _is_worth_combining(c, s, address, access):
+        return _swap_once_for_the_wave(c, s, address, access)
     if access.size_bytes < 4 or s.detail != "sub":
-        return _swap_loop(c, s, address, access)
-    value = s.operands[1]
+        return _swap_loop(c, s, address, access, c.get(value))
     zero = integers.constant(c.b, 0, value.type.bits)
     negated = integers.binary(c.b, "sub", zero, c.get(value), value.type.bits)
     addition = access.piece(0, access.size_bytes)  # which needs no loop wherever the memory is
@@ -146,7 +150,40 @@ def _is_native(c: Context, s: Statement, access: Access) -> bool:
     return reaches_remote and (is_local or access.scope not in ("", "one-as"))
 
 
-def _swap_loop(c: Context, s: Statement, address: Source, access: Access) -> list[Source]:
+def _is_worth_combining(c: Context, s: Statement, address: Source, access: Access) -> bool:
+    """If all lanes bring one value, then but for xor they all win on the second trip."""
+    return (
+        _EXTREMES.get(s.detail, s.detail) in wave_atomics.ASSOCIATIVE
+        and access.size_bytes in (4, 8)
+        and not access.volatile
+        and wave_atomics.is_plainly_uniform(address)
+        and (s.detail == "xor" or not wave_atomics.is_plainly_uniform(c.one(s.operands[1])))
+    )
+
+
+def _swap_once_for_the_wave(
+    c: Context, s: Statement, address: Source, access: Access
+) -> list[Source]:
+    b = c.b
+    name = _EXTREMES.get(s.detail, s.detail)
+    active = ballot(b, b.const(1, 1))
+    before, total = wave_atomics.scan(b, name, active, c.one(s.operands[1]))
+    dwords = access.size_bytes // 4
+    depth = len(b.path)
+    alone, after = b.new_block([]), b.new_block([32] * dwords)
+    b.branch(wave_atomics.is_first_lane(b, active), alone, [], after, [b.undef()] * dwords)
+    b.descend(alone)
+    b.jump(after, _swap_loop(c, s, address, access, [total]))
+    b.ascend(depth)
+    found: list[Source] = [
+        b.machine("v_readfirstlane_b32", [dword], flags=g.CROSS_LANE) for dword in b.descend(after)
+    ]
+    return b.split(wave_atomics.combine(b, name, b.join(found), before))
+
+
+def _swap_loop(
+    c: Context, s: Statement, address: Source, access: Access, operand: list[Source]
+) -> list[Source]:
     b = c.b
     type = s.operands[1].type
     shift: Source = b.const(0)
@@ -161,7 +198,7 @@ def _swap_loop(c: Context, s: Statement, address: Source, access: Access) -> lis
     first.ordering = "monotonic"
     expected = b.begin_loop(load_bytes(b, [address], first))
     old = [b.binary(g.LSHR, expected[0], shift), *expected[1:]]
-    new = _updated(c, s, from_dwords(b, old, type))
+    new = _updated(c, s, from_dwords(b, old, type), operand)
     if access.size_bytes < 4:
         others = b.invert(b.binary(g.SHL, b.const(ones(type.bits)), shift))
         placed = b.binary(g.SHL, zero_extend(b, new[0], type.bits), shift)
@@ -171,16 +208,14 @@ def _swap_loop(c: Context, s: Statement, address: Source, access: Access) -> lis
     return old
 
 
-def _updated(c: Context, s: Statement, old: list[Source]) -> list[Source]:
+def _updated(c: Context, s: Statement, old: list[Source], operand: list[Source]) -> list[Source]:
     """The dwords that the operation leaves in memory."""
-    value = s.operands[-1]
+    type = s.operands[-1].type
     if s.detail in _FLOAT_OPERATIONS:
-        new = c.floats.apply(
-            _FLOAT_OPERATIONS[s.detail], [old, c.get(value)], value.type.element, 0
-        )
+        new = c.floats.apply(_FLOAT_OPERATIONS[s.detail], [old, operand], type.element, 0)
     else:
-        new = _updated_integer(c, s, old, c.get(value), value.type.bits)
-    return to_dwords(c.b, new, value.type)
+        new = _updated_integer(c, s, old, operand, type.bits)
+    return to_dwords(c.b, new, type)
 
 
 def _updated_integer(

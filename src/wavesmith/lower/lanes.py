@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from wavesmith.combine.builder import Builder
 from wavesmith.ir import generic as g
 from wavesmith.ir.operands import Source
 from wavesmith.lower.bits import from_dwords, resize, to_dwords
@@ -39,7 +40,7 @@ def lower_lanes(c: Context, s: Statement, name: str) -> list[Source]:
     b = c.b
     if name == "ballot":
         condition = resize(b, c.get(s.operands[0]), s.operands[0].type.bits, 1, False)
-        mask = b.value(g.BALLOT, condition[:], b.target.wave_size, g.CROSS_LANE)
+        mask = ballot(b, condition[0])
         return resize(b, [mask], mask.width, s.type.bits, False)
     if name.endswith(".swap"):
         return _swap(c, s, f"v_{name.replace('.', '_')}_b32")
@@ -50,6 +51,10 @@ def lower_lanes(c: Context, s: Statement, name: str) -> list[Source]:
     ]
     moved = [_move(c, s, name, [row[index] for row in rows]) for index in range(len(rows[0]))]
     return from_dwords(b, moved, s.type)
+
+
+def ballot(b: Builder, condition: Source) -> Source:
+    return b.value(g.BALLOT, [condition], b.target.wave_size, g.CROSS_LANE)
 
 
 def _swap(c: Context, s: Statement, name: str) -> list[Source]:

@@ -1,0 +1,103 @@
+"""Let one lane do an atomic for the whole wave, where each would otherwise loop until it wins.
+
+The lanes' operands are combined one after another. The first lane applies the total, and each
+lane then works out what it would have found, had they gone to memory in that order.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavesmith.combine.rebuild import is_arithmetic
+from wavesmith.ir import generic as g
+from wavesmith.ir.core import Inst, Temp
+from wavesmith.ir.evaluate import ones
+from wavesmith.ir.kernel import WORKITEM_IDS
+from wavesmith.ir.operands import Source
+from wavesmith.lower import integers, wide
+from wavesmith.lower.control import FlowBuilder
+from wavesmith.lower.lanes import ballot
+
+ASSOCIATIVE: Final = ("and", "or", "xor", "smin", "smax", "umin", "umax")
+_MAX_VISITS: Final = 64
+_PER_LANE: Final = g.PER_LANE | g.CROSS_LANE
+
+
+def is_plainly_uniform(value: Source) -> bool:
+    """Whether it is a short expression in the kernel's arguments and the workgroup's ids.
+
+    The real analysis needs the whole graph, which is still being made.
+    """
+    work = [value]
+    for _ in range(_MAX_VISITS):
+        if not work:
+            return True
+        source = work.pop()
+        if isinstance(source, Temp):
+            inst = source.inst
+            if is_arithmetic(inst) or _loads_a_constant(inst):
+                work += inst.srcs
+            elif inst.op is not g.ADDRESS and (inst.op is not g.INPUT or WORKITEM_IDS in inst.mods):
+                return False
+    return False
+
+
+def _loads_a_constant(inst: Inst) -> bool:
+    access = inst.access
+    return inst.op is g.LOAD and access is not None and access.space == g.CONSTANT_SPACE
+
+
+def combine(b: FlowBuilder, name: str, x: Source, y: Source) -> Source:
+    if name in integers.DIRECT:
+        return b.binary(integers.DIRECT[name], x, y)
+    return integers.extreme(b, name, [x], [y], x.width)[0]
+
+
+def scan(b: FlowBuilder, name: str, active: Source, value: Source) -> tuple[Source, Source]:
+    """The values of the lanes that go before each, combined; and those of all `active` lanes.
+
+    Lanes that would no longer change the total take no trip, and go last.
+    """
+    identity = b.split(b.const(_identity(name, value.width), value.width))
+    size = len(identity)
+    state = b.begin_loop([*b.split(value), *identity, *b.split(active)])
+    lane = _next_lane(b, name, state[2 * size :])
+    own: list[Source] = [
+        b.machine("v_readlane_b32", [dword, lane], flags=g.CROSS_LANE) for dword in b.split(value)
+    ]
+    written: list[Source] = [
+        b.machine("v_writelane_b32", [state[size + i], lane, state[i]], flags=_PER_LANE)
+        for i in range(size)
+    ]
+    total = combine(b, name, b.join(state[size : 2 * size]), b.join(own))
+    if name == "xor":
+        left = b.join(state[2 * size :])
+        left = b.binary(g.AND, left, b.with_number(g.ADD, left, -1))
+    else:
+        left = ballot(b, b.binary(g.NE, combine(b, name, value, total), total))
+    b.end_loop(b.with_number(g.NE, left, 0), [*written, *b.split(total), *b.split(left)])
+    before = b.join(written)
+    if name != "xor":  # a lane that changed the total found something other than its own value
+        before = b.select(b.binary(g.EQ, before, value), total, before)
+    return before, total
+
+
+def _next_lane(b: FlowBuilder, name: str, left: list[Source]) -> Source:
+    """Values more often rise with the lane than fall, so for some the last leaves fewest trips."""
+    op = g.CLZ if name in ("smax", "umax", "or") else g.CTZ
+    last = 32 * len(left) - 1
+    count = wide.count_zeros(b, op, left, last) if len(left) > 1 else b.unary(op, left[0])
+    return b.with_number(g.XOR, count, last) if op is g.CLZ else count
+
+
+def is_first_lane(b: FlowBuilder, active: Source) -> Source:
+    count: Source = b.const(0)
+    for half, dword in zip(("lo", "hi"), b.split(active), strict=False):
+        count = b.machine(f"v_mbcnt_{half}_u32_b32", [dword, count], flags=g.PER_LANE)
+    return b.with_number(g.EQ, count, 0)
+
+
+def _identity(name: str, width: int) -> int:
+    if name == "smin" or name == "smax":
+        return ones(width - 1) + (name == "smax")
+    return ones(width) if name == "and" or name == "umin" else 0
