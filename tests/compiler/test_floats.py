@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support.ir import TARGETS, apply, mapping
+from support.ir import TARGETS, apply, build, count, mapping
 
 pytestmark = pytest.mark.parametrize("target", TARGETS)
 TYPES = {"half": np.float16, "float": np.float32, "double": np.float64}
@@ -111,3 +111,40 @@ def test_an_unset_lane_scaled_by_zero_is_zero(target):
   %last = extractelement <2 x float> %s, i32 1
   %r = bitcast float %last to i32"""
     assert not apply(mapping(body), target, np.arange(64, dtype=np.uint32)).any()
+
+
+@pytest.mark.parametrize("divisor", [3.0, -12.92, 1e-30, 2.0**126 * 1.5, 1e-40])
+def test_division_by_a_constant_to_the_accuracy_asked(target, divisor):
+    y = float(np.float32(divisor))
+    line = f"%r = fdiv float %x, 0x{np.float64(y).view(np.uint64):016X}, !fpmath !0"
+    text = mapping(line, "float", top="!0 = !{float 2.5}")
+    x = samples(np.float32, 3)
+    with np.errstate(all="ignore"):
+        assert ulps(apply(text, target, x), x.astype(np.float64) / y) <= 2.5
+    assert count(build(text, target), "v_rcp") == (not 1e-38 < abs(y) < 1e37)
+
+
+@pytest.mark.parametrize("type, exponent_bits", [("half", 5), ("bfloat", 8)])
+def test_doubles_at_and_beside_ties_round_once(target, type, exponent_bits):
+    """The values lie between the neighbours n and n + 1, taken as bits."""
+    fraction = 15 - exponent_bits
+    infinity = (1 << 15) - (1 << fraction)
+    n = np.array([0, 1, 2, (1 << fraction) - 1, 0x3C00, 0x3C01, 0x4FFF, infinity - 1])
+
+    def value(bits):
+        exponent = np.maximum(bits >> fraction, 1)
+        significand = bits - (exponent - 1 << fraction)
+        return np.ldexp(1.0 * significand, exponent + 1 - (1 << exponent_bits - 1) - fraction)
+
+    text = mapping(f"%r = fptrunc double %x to {type}", "double", type)
+    ties = ((value(n) + value(n + 1)) / 2).view(np.int64)
+    for sign in (1, -1):
+        steps = sign * np.array([0, 1, 1 << 28, 1 << 29, 1 << 31, 1 << 32, 1 << 40, 1 << 41])
+        x = sign * (ties[:, None] + steps).view(np.float64)
+        expected = (
+            n[:, None] + np.where(steps == 0, n[:, None] & 1, steps > 0) + (sign < 0) * 0x8000
+        )
+        assert (apply(text, target, x, dtype=np.uint16) == expected.ravel()).all()
+    x = np.array([0x7FF << 52 | 1, 0x7FF << 52, 0x7FE << 52 | 1, 1]).view(np.float64)
+    nan, *rest = apply(text, target, x, dtype=np.uint16)[:4]
+    assert nan & 0x7FFF > infinity and rest == [infinity, infinity, 0]

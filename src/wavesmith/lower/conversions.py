@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import Temp
-from wavesmith.ir.evaluate import maximum, significant_bits
+from wavesmith.ir.evaluate import maximum, ones, significant_bits
 from wavesmith.ir.operands import Source
 from wavesmith.lower import integers, wide
 from wavesmith.lower.bits import extend, resize, scalar_dwords, scalar_parts
@@ -12,6 +14,9 @@ from wavesmith.lower.control import FlowBuilder
 from wavesmith.lower.float_builder import Floats
 from wavesmith.reader import types
 from wavesmith.reader.types import Type
+
+_LAST_BIT_OF_F32: Final = 29  # in a double's low dword
+_BELOW_BFLOAT: Final = 12  # bits of a double's high dword, after bfloat's and the one that rounds
 
 
 def widen_float(b: FlowBuilder, x: Source, type: Type, bits: int) -> Source:
@@ -28,10 +33,9 @@ def narrow_float(b: FlowBuilder, x: Source, type: Type) -> Source:
     if x.width == type.bits:
         return x
     if x.width == 64:
-        single = b.machine("v_cvt_f32_f64", [x])
         if type.bits == 32:
-            return single
-        x = _round_to_odd(b, x, single)
+            return b.machine("v_cvt_f32_f64", [x])
+        x = b.machine("v_cvt_f32_f64", [_round_to_odd(b, x, type)])
     if type.kind != types.BFLOAT:
         return b.unary(g.FPTRUNC, x)
     if b.has("v_cvt_pk_bf16_f32"):
@@ -42,13 +46,19 @@ def narrow_float(b: FlowBuilder, x: Source, type: Type) -> Source:
     return b.unary(g.HI16, b.select(is_nan, b.const(0x7FFF0000), rounded))
 
 
-def _round_to_odd(b: FlowBuilder, x: Source, nearest: Source) -> Source:
-    """Cut towards zero, with the last bit set if inexact, so that rounding again is harmless."""
-    double = Floats(b, 64)
-    back = b.machine("v_cvt_f64_f32", [nearest])
-    went_up = double.compare(g.GREATER, double.abs(back), double.abs(x))
-    inexact = double.compare(g.LESS | g.GREATER, back, x)
-    return b.binary(g.OR, b.binary(g.SUB, nearest, b.word(went_up)), b.word(inexact))
+def _round_to_odd(b: FlowBuilder, x: Source, type: Type) -> Source:
+    """A double that f32 holds exactly, and that rounds to the same value of the 16-bit type.
+
+    One bit stands for all that are cut. These are integer instructions, since RDNA is slow at f64.
+    """
+    low, high = b.split(x)
+    if type.kind != types.BFLOAT:
+        return b.pack(b.with_number(g.SHL, b.with_number(g.UMIN, low, 1), _LAST_BIT_OF_F32), high)
+    # Where bfloat is denormal so is f32, which then holds fewer bits.
+    cut = b.binary(g.OR, low, b.with_number(g.AND, high, ones(_BELOW_BFLOAT)))
+    sticky = b.with_number(g.SHL, b.with_number(g.UMIN, cut, 1), _BELOW_BFLOAT - 1)
+    kept = b.with_number(g.AND, high, ~ones(_BELOW_BFLOAT))
+    return b.pack(b.const(0), b.binary(g.OR, kept, sticky))
 
 
 def int_to_float(b: FlowBuilder, x: list[Source], bits: int, signed: bool, type: Type) -> Source:

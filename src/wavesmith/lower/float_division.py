@@ -10,6 +10,7 @@ from wavesmith.ir import generic as g
 from wavesmith.ir.core import Temp
 from wavesmith.ir.operands import Imm, Source
 from wavesmith.lower.float_builder import POSITIVE_INFINITY, ZEROS, Floats
+from wavesmith.reader.floats import float_value
 
 
 def divide(f: Floats, x: Source, y: Source, flags: int, ulps: float) -> Source:
@@ -19,7 +20,9 @@ def divide(f: Floats, x: Source, y: Source, flags: int, ulps: float) -> Source:
     if f.width == 64:
         return _divide_approximately(f, x, y) if flags & g.AFN else _divide_scaled(f, x, y)
     is_unit = x is f.number(1.0) or x is f.number(-1.0)
-    if flags & g.AFN:
+    if f.width == 32 and ulps >= 2.5 and isinstance(y, Imm) and _has_normal_inverse(y):
+        reciprocal = f.number(1 / float_value(y.bits, 32))  # two roundings, of half an ulp each
+    elif flags & g.AFN:
         reciprocal = f.call("rcp", [y])
     elif f.width == 16:
         return _divide_halves(f, x, y)
@@ -46,6 +49,10 @@ def _exact_inverse(f: Floats, y: Source) -> Source | None:
     if not 0 < exponent < largest:
         return None
     return f.b.const(sign | largest - exponent << fraction, f.width)
+
+
+def _has_normal_inverse(y: Imm) -> bool:
+    return 2.0**-126 <= abs(float_value(y.bits, 32)) <= 2.0**126
 
 
 def _reciprocal(f: Floats, y: Source) -> Source:

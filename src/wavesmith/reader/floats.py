@@ -16,6 +16,11 @@ def float_bits(value: float, width: int) -> int:
     return int.from_bytes(struct.pack(_FORMATS[width], value), "little")
 
 
+def float_value(bits: int, width: int) -> float:
+    value: float = struct.unpack(_FORMATS[width], bits.to_bytes(width // 8, "little"))[0]
+    return value
+
+
 def parse_float(token: str, type: Type) -> int:
     """The literal's bits. Raises ValueError or OverflowError if it is not one of this type."""
     width = type.bits
@@ -38,7 +43,7 @@ def parse_float(token: str, type: Type) -> int:
         if double >> 52 & 0x7FF == 0x7FF:
             payload_bits = (double & (1 << 52) - 1) >> 52 - fraction
             return double >> 63 << width - 1 | infinity | payload_bits
-        value: float = struct.unpack("<d", double.to_bytes(8, "little"))[0]
+        value = float_value(double, 64)
     else:
         value = float.fromhex(token) if word.startswith("0x") else float(token)
     if type.kind == BFLOAT:
