@@ -251,6 +251,7 @@ def _and(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | 
     x0 = srcs[0]
     x1 = srcs[1]
     i0 = x0.inst if isinstance(x0, Temp) else NO_INST
+    i1 = x1.inst if isinstance(x1, Temp) else NO_INST
     if width == 64:
         # and_wide
         t0 = b.make(g.LO, [x0], 0)
@@ -311,6 +312,46 @@ def _and(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | 
             if (r.maximum(x00) & x1.bits) == 0:
                 # and_or_outside
                 return b.make(g.AND, [x01, x1], 0)
+    if width == 32 and i0.op is g.SELECT:
+        x00 = i0.srcs[0]
+        x01 = i0.srcs[1]
+        if isinstance(x01, Imm):
+            x02 = i0.srcs[2]
+            if isinstance(x02, Imm) and x02.bits == 0 and i1.op is g.SELECT:
+                x10 = i1.srcs[0]
+                x11 = i1.srcs[1]
+                if isinstance(x11, Imm) and x11.bits == x01.bits:
+                    x12 = i1.srcs[2]
+                    if isinstance(x12, Imm) and x12.bits == 0:
+                        # and_masks
+                        t0 = b.make(g.AND, [x00, x10], 0)
+                        return b.make(g.SELECT, [t0, x01, b.const(0, 32)], 0)
+    if i0.op is g.FCMP:
+        x00 = i0.srcs[0]
+        if x00.width == 32:
+            x01 = i0.srcs[1]
+            if isinstance(x01, Imm) and x01.bits == 0:
+                x02 = i0.srcs[2]
+                if isinstance(x02, Imm) and x02.bits == 7 and i1.op is g.FCMP:
+                    x10 = i1.srcs[0]
+                    if x10.width == 32:
+                        x11 = i1.srcs[1]
+                        if isinstance(x11, Imm) and x11.bits == 0:
+                            x12 = i1.srcs[2]
+                            if isinstance(x12, Imm) and x12.bits == 7:
+                                # and_ordered
+                                return b.make(g.FCMP, [x00, x10, b.const(7, 32)], flags & g.CONTRACT)
+        x01 = i0.srcs[1]
+        x02 = i0.srcs[2]
+        if isinstance(x02, Imm) and i1.op is g.FCMP:
+            x10 = i1.srcs[0]
+            if x10 is x00:
+                x11 = i1.srcs[1]
+                if x11 is x01:
+                    x12 = i1.srcs[2]
+                    if isinstance(x12, Imm):
+                        # and_comparisons
+                        return b.make(g.FCMP, [x00, x01, b.const(x02.bits & x12.bits, 32)], flags & g.CONTRACT)
     return None
 
 
@@ -338,6 +379,35 @@ def _or(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | N
             t4 = b.make(g.HI, [x1], 0)
             t5 = b.make(g.OR, [t3, t4], g.DISJOINT)
             return b.make(g.PACK, [t2, t5], 0)
+    if width == 32 and i0.op is g.SELECT:
+        x00 = i0.srcs[0]
+        x01 = i0.srcs[1]
+        if isinstance(x01, Imm):
+            x02 = i0.srcs[2]
+            if isinstance(x02, Imm) and x02.bits == 0 and i1.op is g.SELECT:
+                x10 = i1.srcs[0]
+                x11 = i1.srcs[1]
+                if isinstance(x11, Imm) and x11.bits == x01.bits:
+                    x12 = i1.srcs[2]
+                    if isinstance(x12, Imm) and x12.bits == 0:
+                        # or_masks
+                        t0 = b.make(g.OR, [x00, x10], 0)
+                        return b.make(g.SELECT, [t0, x01, b.const(0, 32)], 0)
+    if i0.op is g.FCMP:
+        x00 = i0.srcs[0]
+        if x00.width == 32:
+            x01 = i0.srcs[1]
+            if isinstance(x01, Imm) and x01.bits == 0:
+                x02 = i0.srcs[2]
+                if isinstance(x02, Imm) and x02.bits == 8 and i1.op is g.FCMP:
+                    x10 = i1.srcs[0]
+                    if x10.width == 32:
+                        x11 = i1.srcs[1]
+                        if isinstance(x11, Imm) and x11.bits == 0:
+                            x12 = i1.srcs[2]
+                            if isinstance(x12, Imm) and x12.bits == 8:
+                                # or_unordered
+                                return b.make(g.FCMP, [x00, x10, b.const(8, 32)], flags & g.CONTRACT)
     if isinstance(x1, Imm):
         if x1.bits == 0:
             # or_zero
@@ -858,6 +928,22 @@ def _slt(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | 
     if (x0.zeros & x1.zeros) >> (x0.width - 1):
         # slt_positive
         return b.make(g.ULT, [x0, x1], 0)
+    if i0.op is g.SELECT:
+        x00 = i0.srcs[0]
+        x01 = i0.srcs[1]
+        if isinstance(x01, Imm) and x01.bits == -1 & r.ones(x0.width):
+            x02 = i0.srcs[2]
+            if isinstance(x02, Imm) and x02.bits == 0 and isinstance(x1, Imm) and x1.bits == 0:
+                # slt_mask
+                return x00
+    if isinstance(x0, Imm) and x0.bits == -1 & r.ones(x0.width) and i1.op is g.SELECT:
+        x10 = i1.srcs[0]
+        x11 = i1.srcs[1]
+        if isinstance(x11, Imm) and x11.bits == -1 & r.ones(x0.width):
+            x12 = i1.srcs[2]
+            if isinstance(x12, Imm) and x12.bits == 0:
+                # slt_no_mask
+                return b.make(g.XOR, [x10, b.const(1, 1)], 0)
     if x0.width == 64:
         if isinstance(x1, Imm) and x1.bits == 0:
             # slt_sign

@@ -209,6 +209,10 @@ def funnel(b: FlowBuilder, left: bool, high: Parts, low: Parts, count: Parts, bi
         by = b.const(right % 32)
         halves = [b.make(g.FSHR, [dwords[i + 1], dwords[i], by]) for i in range(2)]
         return [b.join(halves)]
+    if bits == 64 and high[0] is low[0]:  # a rotation; the shifts take their amounts modulo 64
+        near, far = (g.SHL, g.LSHR) if left else (g.LSHR, g.SHL)
+        wrapped = b.binary(far, low[0], b.negate(b.lo(amount)))
+        return [b.binary(g.OR, b.binary(near, low[0], b.lo(amount)), wrapped)]
     if bits.bit_count() == 1:
         count = binary(b, "and", count, constant(b, bits - 1, bits), bits)
     else:
@@ -255,8 +259,8 @@ def saturate(b: FlowBuilder, name: str, x: Parts, y: Parts, bits: int) -> Parts:
         return [b.with_number(g.SMAX, capped, ~ones(bits - 1))]
     result, overflowed = with_overflow(b, name, x, y, bits)
     if signed:
-        largest, smallest = constant(b, ones(bits - 1), bits), constant(b, 1 << bits - 1, bits)
-        limit = choose(b, _is_negative(b, x, bits), smallest, largest)
+        wrong_sign = _shift_by(b, "ashr", result, bits - 1, bits)
+        limit = binary(b, "xor", wrong_sign, constant(b, 1 << bits - 1, bits), bits)
     else:
         limit = constant(b, ones(bits) if name == "uadd" else 0, bits)
     return choose(b, overflowed, limit, result)

@@ -1681,22 +1681,40 @@ def _add(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | 
                 if b.once(x1) and i1.flags & g.DISJOINT != 0 and b.fits(x10, x11, x0):
                     # add3_disjoint
                     return b.machine("v_add3_u32", [x10, x11, x0])
-            if i0.op is g.MUL:
-                x00 = i0.srcs[0]
-                x01 = i0.srcs[1]
-                if b.once(x0) and b.fits(x00, x01, x1) and not (isinstance(x1, Imm)):
-                    # mad
-                    t0 = b.make(g.PACK, [x1, b.undef(32)], 0)
-                    t1 = b.machine("v_mad_u64_u32", [x00, x01, t0])
-                    return b.make(g.LO, [t1], 0)
+    if b.vector:
+        if i0.op is g.MUL:
+            x00 = i0.srcs[0]
+            x01 = i0.srcs[1]
+            if i1.op is g.HI:
+                x10 = i1.srcs[0]
+                if b.once(x0) and b.has("cdna"):
+                    # add_to_high
+                    return b.machine("v_add_u32", [x0, x1])
+        if i0.op is g.HI:
+            x00 = i0.srcs[0]
             if i1.op is g.MUL:
                 x10 = i1.srcs[0]
                 x11 = i1.srcs[1]
-                if b.once(x1) and b.fits(x10, x11, x0) and not (isinstance(x0, Imm)):
-                    # mad
-                    t0 = b.make(g.PACK, [x0, b.undef(32)], 0)
-                    t1 = b.machine("v_mad_u64_u32", [x10, x11, t0])
-                    return b.make(g.LO, [t1], 0)
+                if b.once(x1) and b.has("cdna"):
+                    # add_to_high
+                    return b.machine("v_add_u32", [x1, x0])
+    if width == 32 and b.vector:
+        if i0.op is g.MUL:
+            x00 = i0.srcs[0]
+            x01 = i0.srcs[1]
+            if b.once(x0) and b.fits(x00, x01, x1) and not (isinstance(x1, Imm)):
+                # mad
+                t0 = b.make(g.PACK, [x1, b.undef(32)], 0)
+                t1 = b.machine("v_mad_u64_u32", [x00, x01, t0])
+                return b.make(g.LO, [t1], 0)
+        if i1.op is g.MUL:
+            x10 = i1.srcs[0]
+            x11 = i1.srcs[1]
+            if b.once(x1) and b.fits(x10, x11, x0) and not (isinstance(x0, Imm)):
+                # mad
+                t0 = b.make(g.PACK, [x0, b.undef(32)], 0)
+                t1 = b.machine("v_mad_u64_u32", [x10, x11, t0])
+                return b.make(g.LO, [t1], 0)
     if b.vector:
         if i0.op is g.POPCOUNT:
             x00 = i0.srcs[0]
@@ -1755,6 +1773,354 @@ def _add(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | 
                     return b.machine("v_subb_u32", [x0, b.const(0, 32), x10])
         # add
         return b.machine("v_add_u32", [x0, x1])
+    if i0.op is g.PACK:
+        x00 = i0.srcs[0]
+        i00 = x00.inst if isinstance(x00, Temp) else NO_INST
+        if i00.op is g.LO:
+            x000 = i00.srcs[0]
+            i000 = x000.inst if isinstance(x000, Temp) else NO_INST
+            if i000.op is g.UMULW:
+                x0000 = i000.srcs[0]
+                x0001 = i000.srcs[1]
+                x01 = i0.srcs[1]
+                i01 = x01.inst if isinstance(x01, Temp) else NO_INST
+                if i01.op is g.ADD:
+                    x010 = i01.srcs[0]
+                    i010 = x010.inst if isinstance(x010, Temp) else NO_INST
+                    if i010.op is g.HI:
+                        x0100 = i010.srcs[0]
+                        if x0100 is x000:
+                            x011 = i01.srcs[1]
+                            if b.once(x0) and b.once(x00) and b.once(x01) and b.once(x010):
+                                # mad_wide
+                                t0 = b.make(g.UMULW, [x0000, x0001], 0)
+                                t1 = b.make(g.ADD, [t0, x1], 0)
+                                t2 = b.make(g.LO, [t1], 0)
+                                t3 = b.make(g.HI, [t1], 0)
+                                t4 = b.make(g.ADD, [t3, x011], 0)
+                                return b.make(g.PACK, [t2, t4], 0)
+    if i1.op is g.PACK:
+        x10 = i1.srcs[0]
+        i10 = x10.inst if isinstance(x10, Temp) else NO_INST
+        if i10.op is g.LO:
+            x100 = i10.srcs[0]
+            i100 = x100.inst if isinstance(x100, Temp) else NO_INST
+            if i100.op is g.UMULW:
+                x1000 = i100.srcs[0]
+                x1001 = i100.srcs[1]
+                x11 = i1.srcs[1]
+                i11 = x11.inst if isinstance(x11, Temp) else NO_INST
+                if i11.op is g.ADD:
+                    x110 = i11.srcs[0]
+                    i110 = x110.inst if isinstance(x110, Temp) else NO_INST
+                    if i110.op is g.HI:
+                        x1100 = i110.srcs[0]
+                        if x1100 is x100:
+                            x111 = i11.srcs[1]
+                            if b.once(x1) and b.once(x10) and b.once(x11) and b.once(x110):
+                                # mad_wide
+                                t0 = b.make(g.UMULW, [x1000, x1001], 0)
+                                t1 = b.make(g.ADD, [t0, x0], 0)
+                                t2 = b.make(g.LO, [t1], 0)
+                                t3 = b.make(g.HI, [t1], 0)
+                                t4 = b.make(g.ADD, [t3, x111], 0)
+                                return b.make(g.PACK, [t2, t4], 0)
+    if i0.op is g.PACK:
+        x00 = i0.srcs[0]
+        i00 = x00.inst if isinstance(x00, Temp) else NO_INST
+        if i00.op is g.LO:
+            x000 = i00.srcs[0]
+            i000 = x000.inst if isinstance(x000, Temp) else NO_INST
+            if i000.op is g.UMULW:
+                x0000 = i000.srcs[0]
+                x0001 = i000.srcs[1]
+                x01 = i0.srcs[1]
+                i01 = x01.inst if isinstance(x01, Temp) else NO_INST
+                if i01.op is g.ADD:
+                    x010 = i01.srcs[0]
+                    x011 = i01.srcs[1]
+                    i011 = x011.inst if isinstance(x011, Temp) else NO_INST
+                    if i011.op is g.HI:
+                        x0110 = i011.srcs[0]
+                        if x0110 is x000 and b.once(x0) and b.once(x00) and b.once(x01) and b.once(x011):
+                            # mad_wide
+                            t0 = b.make(g.UMULW, [x0000, x0001], 0)
+                            t1 = b.make(g.ADD, [t0, x1], 0)
+                            t2 = b.make(g.LO, [t1], 0)
+                            t3 = b.make(g.HI, [t1], 0)
+                            t4 = b.make(g.ADD, [t3, x010], 0)
+                            return b.make(g.PACK, [t2, t4], 0)
+    if i1.op is g.PACK:
+        x10 = i1.srcs[0]
+        i10 = x10.inst if isinstance(x10, Temp) else NO_INST
+        if i10.op is g.LO:
+            x100 = i10.srcs[0]
+            i100 = x100.inst if isinstance(x100, Temp) else NO_INST
+            if i100.op is g.UMULW:
+                x1000 = i100.srcs[0]
+                x1001 = i100.srcs[1]
+                x11 = i1.srcs[1]
+                i11 = x11.inst if isinstance(x11, Temp) else NO_INST
+                if i11.op is g.ADD:
+                    x110 = i11.srcs[0]
+                    x111 = i11.srcs[1]
+                    i111 = x111.inst if isinstance(x111, Temp) else NO_INST
+                    if i111.op is g.HI:
+                        x1110 = i111.srcs[0]
+                        if x1110 is x100 and b.once(x1) and b.once(x10) and b.once(x11) and b.once(x111):
+                            # mad_wide
+                            t0 = b.make(g.UMULW, [x1000, x1001], 0)
+                            t1 = b.make(g.ADD, [t0, x0], 0)
+                            t2 = b.make(g.LO, [t1], 0)
+                            t3 = b.make(g.HI, [t1], 0)
+                            t4 = b.make(g.ADD, [t3, x110], 0)
+                            return b.make(g.PACK, [t2, t4], 0)
+    if i0.op is g.PACK:
+        x00 = i0.srcs[0]
+        i00 = x00.inst if isinstance(x00, Temp) else NO_INST
+        if i00.op is g.LO:
+            x000 = i00.srcs[0]
+            i000 = x000.inst if isinstance(x000, Temp) else NO_INST
+            if i000.op is g.UMULW:
+                x0000 = i000.srcs[0]
+                x0001 = i000.srcs[1]
+                x01 = i0.srcs[1]
+                i01 = x01.inst if isinstance(x01, Temp) else NO_INST
+                if i01.op is g.ADD:
+                    x010 = i01.srcs[0]
+                    i010 = x010.inst if isinstance(x010, Temp) else NO_INST
+                    if i010.op is g.ADD:
+                        x0100 = i010.srcs[0]
+                        i0100 = x0100.inst if isinstance(x0100, Temp) else NO_INST
+                        if i0100.op is g.HI:
+                            x01000 = i0100.srcs[0]
+                            if x01000 is x000:
+                                x0101 = i010.srcs[1]
+                                x011 = i01.srcs[1]
+                                if b.once(x0) and b.once(x00) and b.once(x01) and b.once(x010) and b.once(x0100):
+                                    # mad_wider
+                                    t0 = b.make(g.UMULW, [x0000, x0001], 0)
+                                    t1 = b.make(g.ADD, [t0, x1], 0)
+                                    t2 = b.make(g.LO, [t1], 0)
+                                    t3 = b.make(g.HI, [t1], 0)
+                                    t4 = b.make(g.ADD, [t3, x0101], 0)
+                                    t5 = b.make(g.ADD, [t4, x011], 0)
+                                    return b.make(g.PACK, [t2, t5], 0)
+    if i1.op is g.PACK:
+        x10 = i1.srcs[0]
+        i10 = x10.inst if isinstance(x10, Temp) else NO_INST
+        if i10.op is g.LO:
+            x100 = i10.srcs[0]
+            i100 = x100.inst if isinstance(x100, Temp) else NO_INST
+            if i100.op is g.UMULW:
+                x1000 = i100.srcs[0]
+                x1001 = i100.srcs[1]
+                x11 = i1.srcs[1]
+                i11 = x11.inst if isinstance(x11, Temp) else NO_INST
+                if i11.op is g.ADD:
+                    x110 = i11.srcs[0]
+                    i110 = x110.inst if isinstance(x110, Temp) else NO_INST
+                    if i110.op is g.ADD:
+                        x1100 = i110.srcs[0]
+                        i1100 = x1100.inst if isinstance(x1100, Temp) else NO_INST
+                        if i1100.op is g.HI:
+                            x11000 = i1100.srcs[0]
+                            if x11000 is x100:
+                                x1101 = i110.srcs[1]
+                                x111 = i11.srcs[1]
+                                if b.once(x1) and b.once(x10) and b.once(x11) and b.once(x110) and b.once(x1100):
+                                    # mad_wider
+                                    t0 = b.make(g.UMULW, [x1000, x1001], 0)
+                                    t1 = b.make(g.ADD, [t0, x0], 0)
+                                    t2 = b.make(g.LO, [t1], 0)
+                                    t3 = b.make(g.HI, [t1], 0)
+                                    t4 = b.make(g.ADD, [t3, x1101], 0)
+                                    t5 = b.make(g.ADD, [t4, x111], 0)
+                                    return b.make(g.PACK, [t2, t5], 0)
+    if i0.op is g.PACK:
+        x00 = i0.srcs[0]
+        i00 = x00.inst if isinstance(x00, Temp) else NO_INST
+        if i00.op is g.LO:
+            x000 = i00.srcs[0]
+            i000 = x000.inst if isinstance(x000, Temp) else NO_INST
+            if i000.op is g.UMULW:
+                x0000 = i000.srcs[0]
+                x0001 = i000.srcs[1]
+                x01 = i0.srcs[1]
+                i01 = x01.inst if isinstance(x01, Temp) else NO_INST
+                if i01.op is g.ADD:
+                    x010 = i01.srcs[0]
+                    x011 = i01.srcs[1]
+                    i011 = x011.inst if isinstance(x011, Temp) else NO_INST
+                    if i011.op is g.ADD:
+                        x0110 = i011.srcs[0]
+                        i0110 = x0110.inst if isinstance(x0110, Temp) else NO_INST
+                        if i0110.op is g.HI:
+                            x01100 = i0110.srcs[0]
+                            if x01100 is x000:
+                                x0111 = i011.srcs[1]
+                                if b.once(x0) and b.once(x00) and b.once(x01) and b.once(x011) and b.once(x0110):
+                                    # mad_wider
+                                    t0 = b.make(g.UMULW, [x0000, x0001], 0)
+                                    t1 = b.make(g.ADD, [t0, x1], 0)
+                                    t2 = b.make(g.LO, [t1], 0)
+                                    t3 = b.make(g.HI, [t1], 0)
+                                    t4 = b.make(g.ADD, [t3, x0111], 0)
+                                    t5 = b.make(g.ADD, [t4, x010], 0)
+                                    return b.make(g.PACK, [t2, t5], 0)
+    if i1.op is g.PACK:
+        x10 = i1.srcs[0]
+        i10 = x10.inst if isinstance(x10, Temp) else NO_INST
+        if i10.op is g.LO:
+            x100 = i10.srcs[0]
+            i100 = x100.inst if isinstance(x100, Temp) else NO_INST
+            if i100.op is g.UMULW:
+                x1000 = i100.srcs[0]
+                x1001 = i100.srcs[1]
+                x11 = i1.srcs[1]
+                i11 = x11.inst if isinstance(x11, Temp) else NO_INST
+                if i11.op is g.ADD:
+                    x110 = i11.srcs[0]
+                    x111 = i11.srcs[1]
+                    i111 = x111.inst if isinstance(x111, Temp) else NO_INST
+                    if i111.op is g.ADD:
+                        x1110 = i111.srcs[0]
+                        i1110 = x1110.inst if isinstance(x1110, Temp) else NO_INST
+                        if i1110.op is g.HI:
+                            x11100 = i1110.srcs[0]
+                            if x11100 is x100:
+                                x1111 = i111.srcs[1]
+                                if b.once(x1) and b.once(x10) and b.once(x11) and b.once(x111) and b.once(x1110):
+                                    # mad_wider
+                                    t0 = b.make(g.UMULW, [x1000, x1001], 0)
+                                    t1 = b.make(g.ADD, [t0, x0], 0)
+                                    t2 = b.make(g.LO, [t1], 0)
+                                    t3 = b.make(g.HI, [t1], 0)
+                                    t4 = b.make(g.ADD, [t3, x1111], 0)
+                                    t5 = b.make(g.ADD, [t4, x110], 0)
+                                    return b.make(g.PACK, [t2, t5], 0)
+    if i0.op is g.PACK:
+        x00 = i0.srcs[0]
+        i00 = x00.inst if isinstance(x00, Temp) else NO_INST
+        if i00.op is g.LO:
+            x000 = i00.srcs[0]
+            i000 = x000.inst if isinstance(x000, Temp) else NO_INST
+            if i000.op is g.UMULW:
+                x0000 = i000.srcs[0]
+                x0001 = i000.srcs[1]
+                x01 = i0.srcs[1]
+                i01 = x01.inst if isinstance(x01, Temp) else NO_INST
+                if i01.op is g.ADD:
+                    x010 = i01.srcs[0]
+                    i010 = x010.inst if isinstance(x010, Temp) else NO_INST
+                    if i010.op is g.ADD:
+                        x0100 = i010.srcs[0]
+                        x0101 = i010.srcs[1]
+                        i0101 = x0101.inst if isinstance(x0101, Temp) else NO_INST
+                        if i0101.op is g.HI:
+                            x01010 = i0101.srcs[0]
+                            if x01010 is x000:
+                                x011 = i01.srcs[1]
+                                if b.once(x0) and b.once(x00) and b.once(x01) and b.once(x010) and b.once(x0101):
+                                    # mad_wider
+                                    t0 = b.make(g.UMULW, [x0000, x0001], 0)
+                                    t1 = b.make(g.ADD, [t0, x1], 0)
+                                    t2 = b.make(g.LO, [t1], 0)
+                                    t3 = b.make(g.HI, [t1], 0)
+                                    t4 = b.make(g.ADD, [t3, x0100], 0)
+                                    t5 = b.make(g.ADD, [t4, x011], 0)
+                                    return b.make(g.PACK, [t2, t5], 0)
+    if i1.op is g.PACK:
+        x10 = i1.srcs[0]
+        i10 = x10.inst if isinstance(x10, Temp) else NO_INST
+        if i10.op is g.LO:
+            x100 = i10.srcs[0]
+            i100 = x100.inst if isinstance(x100, Temp) else NO_INST
+            if i100.op is g.UMULW:
+                x1000 = i100.srcs[0]
+                x1001 = i100.srcs[1]
+                x11 = i1.srcs[1]
+                i11 = x11.inst if isinstance(x11, Temp) else NO_INST
+                if i11.op is g.ADD:
+                    x110 = i11.srcs[0]
+                    i110 = x110.inst if isinstance(x110, Temp) else NO_INST
+                    if i110.op is g.ADD:
+                        x1100 = i110.srcs[0]
+                        x1101 = i110.srcs[1]
+                        i1101 = x1101.inst if isinstance(x1101, Temp) else NO_INST
+                        if i1101.op is g.HI:
+                            x11010 = i1101.srcs[0]
+                            if x11010 is x100:
+                                x111 = i11.srcs[1]
+                                if b.once(x1) and b.once(x10) and b.once(x11) and b.once(x110) and b.once(x1101):
+                                    # mad_wider
+                                    t0 = b.make(g.UMULW, [x1000, x1001], 0)
+                                    t1 = b.make(g.ADD, [t0, x0], 0)
+                                    t2 = b.make(g.LO, [t1], 0)
+                                    t3 = b.make(g.HI, [t1], 0)
+                                    t4 = b.make(g.ADD, [t3, x1100], 0)
+                                    t5 = b.make(g.ADD, [t4, x111], 0)
+                                    return b.make(g.PACK, [t2, t5], 0)
+    if i0.op is g.PACK:
+        x00 = i0.srcs[0]
+        i00 = x00.inst if isinstance(x00, Temp) else NO_INST
+        if i00.op is g.LO:
+            x000 = i00.srcs[0]
+            i000 = x000.inst if isinstance(x000, Temp) else NO_INST
+            if i000.op is g.UMULW:
+                x0000 = i000.srcs[0]
+                x0001 = i000.srcs[1]
+                x01 = i0.srcs[1]
+                i01 = x01.inst if isinstance(x01, Temp) else NO_INST
+                if i01.op is g.ADD:
+                    x010 = i01.srcs[0]
+                    x011 = i01.srcs[1]
+                    i011 = x011.inst if isinstance(x011, Temp) else NO_INST
+                    if i011.op is g.ADD:
+                        x0110 = i011.srcs[0]
+                        x0111 = i011.srcs[1]
+                        i0111 = x0111.inst if isinstance(x0111, Temp) else NO_INST
+                        if i0111.op is g.HI:
+                            x01110 = i0111.srcs[0]
+                            if x01110 is x000 and b.once(x0) and b.once(x00) and b.once(x01) and b.once(x011) and b.once(x0111):
+                                # mad_wider
+                                t0 = b.make(g.UMULW, [x0000, x0001], 0)
+                                t1 = b.make(g.ADD, [t0, x1], 0)
+                                t2 = b.make(g.LO, [t1], 0)
+                                t3 = b.make(g.HI, [t1], 0)
+                                t4 = b.make(g.ADD, [t3, x0110], 0)
+                                t5 = b.make(g.ADD, [t4, x010], 0)
+                                return b.make(g.PACK, [t2, t5], 0)
+    if i1.op is g.PACK:
+        x10 = i1.srcs[0]
+        i10 = x10.inst if isinstance(x10, Temp) else NO_INST
+        if i10.op is g.LO:
+            x100 = i10.srcs[0]
+            i100 = x100.inst if isinstance(x100, Temp) else NO_INST
+            if i100.op is g.UMULW:
+                x1000 = i100.srcs[0]
+                x1001 = i100.srcs[1]
+                x11 = i1.srcs[1]
+                i11 = x11.inst if isinstance(x11, Temp) else NO_INST
+                if i11.op is g.ADD:
+                    x110 = i11.srcs[0]
+                    x111 = i11.srcs[1]
+                    i111 = x111.inst if isinstance(x111, Temp) else NO_INST
+                    if i111.op is g.ADD:
+                        x1110 = i111.srcs[0]
+                        x1111 = i111.srcs[1]
+                        i1111 = x1111.inst if isinstance(x1111, Temp) else NO_INST
+                        if i1111.op is g.HI:
+                            x11110 = i1111.srcs[0]
+                            if x11110 is x100 and b.once(x1) and b.once(x10) and b.once(x11) and b.once(x111) and b.once(x1111):
+                                # mad_wider
+                                t0 = b.make(g.UMULW, [x1000, x1001], 0)
+                                t1 = b.make(g.ADD, [t0, x0], 0)
+                                t2 = b.make(g.LO, [t1], 0)
+                                t3 = b.make(g.HI, [t1], 0)
+                                t4 = b.make(g.ADD, [t3, x1110], 0)
+                                t5 = b.make(g.ADD, [t4, x110], 0)
+                                return b.make(g.PACK, [t2, t5], 0)
     if b.vector:
         if i0.op is g.UMULW:
             x00 = i0.srcs[0]
