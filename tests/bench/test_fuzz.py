@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from bench.fuzz_targets import TARGETS
+from bench.fuzz.targets import TARGETS
 
 # A reader with a fault that only a changed seed reaches.
 PLANTED = """

@@ -6,7 +6,7 @@ import pytest
 from support.pages import run_examples
 
 import wavesmith
-from bench.tinygrad_problems import PROBLEMS
+from bench.plugins.tinygrad_problems import PROBLEMS
 
 pytestmark = pytest.mark.needs("tinygrad")
 

@@ -25,7 +25,7 @@ import numpy as np
 
 import wavesmith
 from bench import corpus, llvm, piglit
-from bench.hip import Device, HipError
+from bench.hardware.hip import Device, HipError
 from bench.piglit_format import parse_subtests
 from wavesmith.demo.cases import GROUP_SIZE, cases, source
 
@@ -165,7 +165,9 @@ def _programs(options):
 
 def main(argv=None, open_library=ctypes.CDLL) -> int:
     parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+        prog="python -m bench.hardware",
+        description=__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--target", required=True, help="your GPU's, as rocminfo names it")
     parser.add_argument("--suite", nargs="+", choices=SUITES, default=SUITES)
@@ -191,7 +193,3 @@ def main(argv=None, open_library=ctypes.CDLL) -> int:
     else:
         _print(summary)
     return 1 if summary["only_llc_passes"] else 0 if "passed" in summary["llc"] else 2
-
-
-if __name__ == "__main__":
-    sys.exit(main())

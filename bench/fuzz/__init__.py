@@ -21,7 +21,7 @@ from pathlib import Path
 
 import atheris
 
-from bench.fuzz_targets import TARGETS
+from bench.fuzz.targets import TARGETS
 
 SECONDS_PER_INPUT = 5
 MEMORY_BYTES = 4 << 30
@@ -126,7 +126,9 @@ def _fuzz(args, corpus):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = argparse.ArgumentParser(
+        prog="python -m bench.fuzz", description=__doc__.splitlines()[0]
+    )
     parser.add_argument("parser", choices=TARGETS)
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--seed", type=int, default=1)
@@ -137,7 +139,3 @@ def main():
         if os.fork() == 0:  # atheris never returns, and the folder has to be removed
             _fuzz(args, corpus)
         return os.waitstatus_to_exitcode(os.wait()[1])
-
-
-if __name__ == "__main__":
-    sys.exit(main())

@@ -71,7 +71,7 @@ def measure_tinygrad(target: str, only: re.Pattern[str]) -> Pairs:
     from tinygrad.renderer.llvmir import AMDLLVMRenderer
 
     import wavesmith.tinygrad
-    from bench.tinygrad_problems import PROBLEMS
+    from bench.plugins.tinygrad_problems import PROBLEMS
 
     sides = (wavesmith.tinygrad.WavesmithRenderer, AMDLLVMRenderer)
     # tinygrad gives gfx90a the matrix instructions of RDNA3, and LLVM then ends the process.
@@ -162,7 +162,3 @@ def main() -> int:
     if options.format == "json":
         print(json.dumps({"build": build_kind(), **report}, indent=1))
     return int(any(summary["failed"] for summary in report.values()))
-
-
-if __name__ == "__main__":
-    sys.exit(main())

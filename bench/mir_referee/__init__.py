@@ -8,14 +8,14 @@ Exits with status 1 if llc adds anything but the differences that docs/waits.md 
 """
 
 import argparse
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from bench import corpus, llvm, mir
+from bench import corpus, llvm
+from bench.mir_referee import mir
 from bench.sweep import describe, group_failures, sweep
 from wavesmith.assembler import assemble
 from wavesmith.codeobject.reader import CodeObject
@@ -240,7 +240,9 @@ def _show(inst: Inst | None, target: Target) -> str:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser = argparse.ArgumentParser(
+        prog="python -m bench.mir_referee", description=__doc__.partition("\n")[0]
+    )
     parser.add_argument("files", nargs="*", type=Path, help="default: the corpus")
     parser.add_argument("--stripped", action="store_true", help="redo the waits and nops first")
     corpus.add_options(parser)
@@ -260,7 +262,3 @@ def main() -> int:
     if failures:
         print("not examined:", *group_failures(failures), sep="\n")
     return 1 if faulty else 2 if failures else 0
-
-
-if __name__ == "__main__":
-    sys.exit(main())
