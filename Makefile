@@ -4,7 +4,7 @@ BIN := .venv/bin
 
 .PHONY: demo test lint clean
 
-demo: .venv/installed
+demo: .venv/base
 	$(BIN)/wavesmith demo
 
 test: .venv/installed
@@ -15,8 +15,12 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-.venv/installed: pyproject.toml
+.venv/base: pyproject.toml
 	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/installed: .venv/base
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@
 
