@@ -123,7 +123,7 @@ def test_eval_compares_and_plots(folder, tmp_path, capsys):
         ("train {folder} -o {out}/p --state {folder}/k18.ll", "not a database"),
         ("eval {folder} -o {out}/plot.png", "must end in .svg"),
         ("eval {folder} --policies heuristic best", "not 'best'"),
-        ("eval {folder} -j 0", "from 1 up"),
+        ("eval {folder} -j -1", "from 0 up"),
         ("log {folder} -o {out}/p --columns 1", "from 2 to 1025 columns"),
     ],
 )

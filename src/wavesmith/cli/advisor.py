@@ -16,6 +16,7 @@ from wavesmith.advisor.plot import plot
 from wavesmith.advisor.policies import COLUMNS, HEURISTIC, LEARNED
 from wavesmith.advisor.record import write_log
 from wavesmith.advisor.workers import Progress, open_workers
+from wavesmith.cli.shared_options import add_jobs_option, count_processes
 from wavesmith.errors import InputError
 from wavesmith.files import refuse_overwrite, replace_file, write_bytes
 from wavesmith.pipeline.options import checked_cap
@@ -42,7 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _configure_log(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("-o", "--output", required=True, metavar="LOG")
+    add("-o", "--output", required=True, metavar="LOG", help="the log to write")
     add("--eviction", default=HEURISTIC, metavar="POLICY", help="heuristic, learned or a file")
     add("--max-vgprs", type=int, metavar="N", help="cap VGPRs and AGPRs together")
     add("--columns", type=int, default=COLUMNS, metavar="N", help="the candidates, and one more")
@@ -51,10 +52,10 @@ def _configure_log(parser: argparse.ArgumentParser) -> None:
 
 def _configure_train(parser: argparse.ArgumentParser) -> None:
     add, default = parser.add_argument, train.Settings()
-    add("-o", "--output", required=True, metavar="POLICY")
+    add("-o", "--output", required=True, metavar="POLICY", help="the policy to write")
     add("--method", choices=train.METHODS, default=default.method)
-    add("--seed", type=_count, default=default.seed, metavar="N")
-    add("--generations", type=_count, default=default.generations, metavar="N")
+    add("--seed", type=_count, default=default.seed, metavar="N", help="of all random choices")
+    add("--generations", type=_count, default=default.generations, metavar="N", help="to evolve")
     add("--largest", type=_count, default=default.largest, metavar="N", help="in instructions")
     add("--no-instructions", action="store_true", help="learn without the instruction features")
     add("--state", metavar="FILE", help="keep finished work here; default: POLICY.state, till done")
@@ -79,7 +80,7 @@ def _configure_work(parser: argparse.ArgumentParser, caps: tuple[float, ...], tr
     shares = f"of each kernel's registers; default: {' '.join(map(str, caps))}"
     add("--caps", nargs="+", type=_share, default=caps, metavar="SHARE", help=shares)
     add("--trials", type=_count, default=trials, metavar="N", help="of the look-ahead search")
-    add("-j", "--jobs", type=_count, default=os.cpu_count() or 1, metavar="N")
+    add_jobs_option(parser, default=0)
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
 
 
@@ -99,8 +100,8 @@ def execute(args: argparse.Namespace) -> int:
     sources = read_sources(args.paths, args.target, args.fp_contract)
     if args.output is not None:
         _check_output(args.output, sources)
-    if args.action != "log" and args.jobs < 1:
-        raise InputError("-j takes a number from 1 up")
+    if args.action != "log":
+        args.jobs = count_processes(args.jobs)
     report, lines = {"log": _log, "train": _train, "eval": _eval}[args.action](args, sources)
     if skipped := report.get("skipped"):
         lines.append(f"{len(skipped)} skipped; --format json lists them all")

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -14,7 +13,7 @@ from wavesmith.checker.fault import ERROR, NOTE
 from wavesmith.checker.finding import Finding
 from wavesmith.checker.inputs import Reader, check
 from wavesmith.checker.report import FORMATS, format_report
-from wavesmith.cli.assembly_options import add_assembly_options
+from wavesmith.cli.shared_options import add_assembly_options, add_jobs_option, count_processes
 from wavesmith.errors import Error, printable
 from wavesmith.files import refuse_overwrite, write_bytes
 
@@ -28,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_input_options(parser)
     parser.add_argument("--format", choices=FORMATS, default="text")
     parser.add_argument("-o", "--output", default="-", help="the report (default: print it)")
-    parser.add_argument("-j", "--jobs", type=int, default=1, metavar="N", help="0 uses every core")
+    add_jobs_option(parser)
     parser.add_argument("--no-notes", action="store_true", help="only errors and warnings")
     parser.add_argument("--strict", action="store_true", help="exit with 1 on warnings too")
 
@@ -77,7 +76,7 @@ def _check_file(options: dict[str, Any], file: str) -> _Outcome:
 
 
 def _check_files(files: list[str], options: dict[str, Any], jobs: int) -> Iterator[_Outcome]:
-    jobs = min(jobs if jobs > 0 else os.cpu_count() or 1, len(files))
+    jobs = min(count_processes(jobs), len(files))
     if jobs == 1 or "-" in files:  # only this process has the standard input
         yield from map(partial(_check_file, options), files)
         return

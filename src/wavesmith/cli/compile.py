@@ -6,7 +6,7 @@ import gc
 import os
 import sys
 
-from wavesmith.cli.assembly_options import add_assembly_options
+from wavesmith.cli.shared_options import add_assembly_options, add_jobs_option, count_processes
 from wavesmith.codeobject.reader import CodeObject
 from wavesmith.errors import Error, InputError, Unsupported
 from wavesmith.files import write_bytes
@@ -27,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("files", nargs="+", metavar="FILE", help=".ll, .bc, .cl, .hip or .s; - is standard input")
     add("-o", "--output", metavar="OUT", help="a file, a folder, or - for standard output")
     add("-S", dest="filetype", action="store_const", const="asm", help="write assembly")
-    add("-j", "--jobs", type=int, default=1, metavar="N", help="processes; 0 is one for each core")
+    add_jobs_option(parser)
     add("--target", "-mcpu", "--mcpu", default="", help="default: the one that the file names")
     add("--fp-contract", action="store_true", help="let any product fuse with a sum")
     add("--max-vgprs", type=int, metavar="N", help="cap VGPRs and AGPRs together; the rest spills")
@@ -51,8 +51,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(args: argparse.Namespace) -> int:
     if not args.mtriple.startswith(("amdgcn", "amdgpu")):
         raise Unsupported(f"the triple {args.mtriple} is not that of an AMD GPU")
-    if args.jobs < 0:
-        raise InputError("-j takes a number from 0 up")
+    processes = count_processes(args.jobs)
     checked_cap(args.max_vgprs)
     if args.mattr:
         args.target = _with_features(args.target, args.mattr)
@@ -71,7 +70,6 @@ def execute(args: argparse.Namespace) -> int:
     if not args.filetype and (args.output or "").lower().endswith((".s", ".asm")):
         args.filetype = "asm"
     jobs = _plan(args)
-    processes = args.jobs or os.cpu_count() or 1
     args.jobs = -(-processes // len(jobs))  # for each output
     if min(processes, len(jobs)) == 1:
         failures = [_compile(job) for job in jobs]

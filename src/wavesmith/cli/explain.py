@@ -6,7 +6,7 @@ import argparse
 import os
 from pathlib import Path
 
-from wavesmith.cli.assembly_options import add_assembly_options
+from wavesmith.cli.shared_options import add_assembly_options
 from wavesmith.errors import printable
 from wavesmith.files import refuse_overwrite, write_bytes
 from wavesmith.report.explain import explain

@@ -46,7 +46,7 @@ def add_launch_options(parser: argparse.ArgumentParser, required: bool = True) -
         "--group", type=_sizes, metavar="X[,Y[,Z]]", help="default: the required size, or up to 256"
     )
     add("--offset", type=_sizes, default=0, metavar="X[,Y[,Z]]", help="OpenCL's global offset")
-    add("--dynamic-lds", type=int, default=0, metavar="BYTES")
+    add("--dynamic-lds", type=int, default=0, metavar="BYTES", help="after the kernel's own")
     add("--allow", action="append", default=[], choices=KINDS, help="overlook a kind of fault")
     add("--seed", type=int, default=0, help="of the garbage in registers, LDS and scratch")
     add("--perturb", type=int, metavar="SEED", help="let v_rcp and its kin err within their bounds")

@@ -8,6 +8,7 @@ import os
 from collections import Counter
 from dataclasses import asdict
 
+from wavesmith.cli.shared_options import add_jobs_option, count_processes
 from wavesmith.errors import InputError
 from wavesmith.rules.model import Rule
 from wavesmith.rules.reader import BUILT_IN, built_in_rules, read_rules
@@ -24,15 +25,22 @@ _MAX_SECONDS = 1e6
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
     for name, summary in _ACTIONS.items():
-        add = actions.add_parser(name, help=summary, description=summary).add_argument
+        action = actions.add_parser(name, help=summary, description=summary)
+        add = action.add_argument
         add("file", nargs="?", metavar="FILE", help=".rules or .td; default: the built-in rules")
         add("--explain", action="store_true", help="list every rule, with its classes and types")
         add("--rule", action="append", default=[], metavar="NAME", help="only this rule")
         add("-I", dest="includes", action="append", default=[], metavar="DIR", help="for TableGen")
         add("--format", choices=("text", "json"), default="text")
         if name == "prove":
-            add("-j", "--jobs", type=int, default=os.cpu_count() or 1, metavar="N")
-            add("--timeout", type=float, default=DEFAULT_SECONDS, metavar="SECONDS", help="a width")
+            add_jobs_option(action, default=0)
+            add(
+                "--timeout",
+                type=float,
+                default=DEFAULT_SECONDS,
+                metavar="SECONDS",
+                help="per width",
+            )
             add("--no-cache", action="store_true", help="neither use nor keep earlier proofs")
 
 
@@ -49,10 +57,10 @@ def execute(args: argparse.Namespace) -> int:
         verdicts = [verdict for verdict in verdicts if verdict.name in wanted]
         failed = any(verdict.status == ILL_TYPED or verdict.warning() for verdict in verdicts)
     else:
-        if args.jobs < 1 or not 0 < args.timeout <= _MAX_SECONDS:
-            raise InputError(f"-j and --timeout take positive numbers, up to {_MAX_SECONDS:.0f}")
+        if not 0 < args.timeout <= _MAX_SECONDS:
+            raise InputError(f"--timeout takes a positive number, up to {_MAX_SECONDS:.0f}")
         chosen = [rule for rule in rules if rule.name in wanted]
-        verdicts = prove_rules(chosen, args.timeout, args.jobs, not args.no_cache)
+        verdicts = prove_rules(chosen, args.timeout, count_processes(args.jobs), not args.no_cache)
         failed = any(verdict.status != PROVED for verdict in verdicts)
     if args.format == "json":
         print(json.dumps({"rules": [asdict(verdict) for verdict in verdicts]}, indent=1))
