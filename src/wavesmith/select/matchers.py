@@ -2263,6 +2263,25 @@ def _add(b: r.Rewriter, width: int, srcs: list[Source], flags: int) -> Source | 
                     if isinstance(x111, Imm) and x111.bits == 31 and b.has("cdna") and r.is_scalar(x0) and not (isinstance(x0, Imm)):
                         # add_signed_to_uniform
                         return b.machine("v_mad_i64_i32", [x10, b.const(1, 32), x0])
+    if width == 64 and b.vector and b.has("cdna"):
+        if r.is_scalar(x1) and not (isinstance(x1, Imm)) and not r.is_scalar(x0):
+            # add_to_uniform
+            t0 = b.make(g.LO, [x0], 0)
+            t1 = b.machine("v_mad_u64_u32", [t0, b.const(1, 32), x1])
+            t2 = b.make(g.LO, [t1], 0)
+            t3 = b.make(g.HI, [t1], 0)
+            t4 = b.make(g.HI, [x0], 0)
+            t5 = b.make(g.ADD, [t3, t4], 0)
+            return b.make(g.PACK, [t2, t5], 0)
+        if r.is_scalar(x0) and not (isinstance(x0, Imm)) and not r.is_scalar(x1):
+            # add_to_uniform
+            t0 = b.make(g.LO, [x1], 0)
+            t1 = b.machine("v_mad_u64_u32", [t0, b.const(1, 32), x0])
+            t2 = b.make(g.LO, [t1], 0)
+            t3 = b.make(g.HI, [t1], 0)
+            t4 = b.make(g.HI, [x1], 0)
+            t5 = b.make(g.ADD, [t3, t4], 0)
+            return b.make(g.PACK, [t2, t5], 0)
     return None
 
 
