@@ -148,3 +148,36 @@ def test_doubles_at_and_beside_ties_round_once(target, type, exponent_bits):
     x = np.array([0x7FF << 52 | 1, 0x7FF << 52, 0x7FE << 52 | 1, 1]).view(np.float64)
     nan, *rest = apply(text, target, x, dtype=np.uint16)[:4]
     assert nan & 0x7FFF > infinity and rest == [infinity, infinity, 0]
+
+
+@pytest.mark.parametrize(
+    "operation, function",
+    [
+        ("fmul float %n{i}, %b{i}", lambda a, b: -a * b),
+        ("fmul float %a{i}, 0.125", lambda a, b: a / 8),
+        ("fadd float %a{i}, %b{i}", lambda a, b: a + b),
+        (
+            "call float @llvm.fma.f32(float %n{i}, float %b{i}, float %a{i})",
+            lambda a, b: (a - a.astype(np.float64) * b).astype(np.float32),
+        ),
+    ],
+)
+def test_pairs_of_halves_are_rounded_in_place(target, operation, function):
+    lines = ["%xs = bitcast i32 %x to <2 x half>\n%ys = bitcast i32 %y to <2 x half>"]
+    for i, into in enumerate(("poison", "%v0")):
+        lines.append(f"""%x{i} = extractelement <2 x half> %xs, i32 {i}
+  %y{i} = extractelement <2 x half> %ys, i32 {1 - i}
+  %a{i} = fpext half %x{i} to float
+  %b{i} = fpext half %y{i} to float
+  %n{i} = fneg float %a{i}
+  %f{i} = {operation.format(i=i)}
+  %h{i} = fptrunc float %f{i} to half
+  %v{i} = insertelement <2 x half> {into}, half %h{i}, i32 {i}""")
+    text = mapping("\n".join([*lines, "%r = bitcast <2 x half> %v1 to i32"]))
+    x, y = (np.stack([samples(np.float16, s), samples(np.float16, s + 1)], 1) for s in (1, 3))
+    got = apply(text, target, x.view(np.int32), y.view(np.int32)).view(np.float16)
+    with np.errstate(all="ignore"):
+        expected = function(np.float32(x), np.float32(y[:, ::-1])).astype(np.float16).ravel()
+    np.testing.assert_array_equal(got, expected)
+    assert (np.signbit(got) == np.signbit(expected))[expected == 0].all()
+    assert count(build(text, target), "v_fma_mixhi_f16") == 1

@@ -18,6 +18,7 @@ from wavesmith.ir.operands import Source
 from wavesmith.isa.target import Target
 from wavesmith.memory.instructions import set_m0
 from wavesmith.select import matchers
+from wavesmith.select.mixed import ROUNDING, select_mixed
 from wavesmith.select.modifiers import fold_modifiers
 from wavesmith.select.selector import Selector
 from wavesmith.select.sequences import select_branch, select_sequence
@@ -57,6 +58,8 @@ def _replace(b: Selector, inst: Inst) -> bool:
     op = inst.op
     if op.flags & MACHINE or op.index < 0:
         if op.flags & VALU:
+            if op.base in ROUNDING and not inst.mods and _forward(inst, select_mixed(b, inst)):
+                return True
             fold_modifiers(b, inst)
         elif op.flags & SALU and len(inst.srcs) > len(op.srcs):  # a message, and its M0
             set_m0(b, inst.srcs[-1])
@@ -76,8 +79,13 @@ def _replace(b: Selector, inst: Inst) -> bool:
         value = custom(op, b, result.width, inst.srcs, inst.flags)
     if value is None:
         value = select_sequence(b, inst)
+    return _forward(inst, value)
+
+
+def _forward(inst: Inst, value: Source | None) -> bool:
     if value is None:
         return False
+    result = inst.results[0]
     result.forward = value
     if isinstance(value, Temp):
         value.uses += result.uses

@@ -17,6 +17,7 @@ from wavesmith.ir.kernel import PinnedOp
 from wavesmith.ir.op import AGPR, FIELD, LITERAL, MACHINE, PACKED, SGPR, VALU, VGPR, Slot
 from wavesmith.ir.operands import M0, VCC, Def, Imm, Source, Undef, Use
 from wavesmith.isa.constants import fits_literal, is_inline
+from wavesmith.isa.layout import Operand
 from wavesmith.isa.target import Target
 from wavesmith.isa.validate import constant_bus_limit
 from wavesmith.select.dwords import Dwords
@@ -24,6 +25,7 @@ from wavesmith.select.literals import use_short_literal
 from wavesmith.select.pairs import HALVES, split_scattered_pairs
 
 _PAIRS_OF_HALVES: Final = ("v2f16", "v2bf16", "v2b16")
+_ALIKE_AS_HALVES: Final = (0, 0x3F800000)  # llc types the constants of v_fma_mix as halves
 _UNLIMITED: Final = 1 << 10
 
 
@@ -217,6 +219,8 @@ class _Legalizer(Dwords):
         # What a constant gives the high half, or the later dwords, depends on the instruction.
         is_repeated = slot.size > 2 and slot.type not in ("f32", "b32")
         if bits != 0 and (slot.type in _PAIRS_OF_HALVES or is_repeated):
+            return None
+        if isinstance(slot, Operand) and slot.style == "mix" and bits not in _ALIKE_AS_HALVES:
             return None
         return self._inline_or_literal(bits, width, slot)
 
