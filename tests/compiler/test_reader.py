@@ -17,6 +17,7 @@ VARIANTS = {
     "bom": lambda text: "\ufeff" + text,
     "tabs": lambda text: text.replace("  ", "\t"),
     "no indent": lambda text: text.replace("\n  ", "\n"),
+    "all indented": lambda text: text.replace("\n", "\n    "),
     "comments": lambda text: text.replace("\n", ' ; a "quote, [and} more\n'),
     "blank lines": lambda text: text.replace("\n", "\n \n"),
     "no last newline": str.rstrip,

@@ -1,7 +1,8 @@
 target triple = "amdgcn-amd-amdhsa"
 
 ; y = a * x + y, for the first n elements.
-define amdgpu_kernel void @saxpy(ptr addrspace(1) %x, ptr addrspace(1) %y, float %a, i32 %n) #0 {
+define amdgpu_kernel void @saxpy(ptr addrspace(1) %x, ptr addrspace(1) %y, float %a, i32 %n) #0
+    !reqd_work_group_size !0 {
 entry:
   %i = call i32 @global_id()
   %inside = icmp ult i32 %i, %n
@@ -19,7 +20,8 @@ done:
 }
 
 ; Euclid's algorithm: a loop that each lane leaves on a trip of its own.
-define amdgpu_kernel void @gcd(ptr addrspace(1) %a, ptr addrspace(1) %b, ptr addrspace(1) %out) #0 {
+define amdgpu_kernel void @gcd(ptr addrspace(1) %a, ptr addrspace(1) %b, ptr addrspace(1) %out) #0
+    !reqd_work_group_size !0 {
 entry:
   %i = call i32 @global_id()
   %pa = getelementptr i32, ptr addrspace(1) %a, i32 %i
@@ -44,7 +46,8 @@ done:
 @partial = internal addrspace(3) global [256 x i32] poison, align 4
 
 ; Each workgroup sums its elements in LDS, and adds the result to the total.
-define amdgpu_kernel void @sum(ptr addrspace(1) %x, ptr addrspace(1) %total) #0 {
+define amdgpu_kernel void @sum(ptr addrspace(1) %x, ptr addrspace(1) %total) #0
+    !reqd_work_group_size !0 {
 entry:
   %t = call i32 @llvm.amdgcn.workitem.id.x()
   %i = call i32 @global_id()
@@ -82,7 +85,8 @@ done:
 
 ; c = a * b for square matrices of 64 rows. Each work-item makes four elements of a row.
 define amdgpu_kernel void @matmul(ptr addrspace(1) noalias %a, ptr addrspace(1) noalias %b,
-                                  ptr addrspace(1) noalias %c) #0 {
+                                  ptr addrspace(1) noalias %c) #0
+    !reqd_work_group_size !0 {
 entry:
   %i = call i32 @global_id()
   %row = lshr i32 %i, 4
@@ -123,3 +127,4 @@ define internal void @barrier() convergent {
 }
 
 attributes #0 = { "amdgpu-flat-work-group-size"="256,256" }
+!0 = !{i32 256, i32 1, i32 1}

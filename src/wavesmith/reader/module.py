@@ -68,14 +68,15 @@ class _ModuleReader(StatementReader):
     def _index(self) -> None:
         """Find named types, which may be used early, and set metadata aside as text."""
         for index, line in enumerate(self.lines):
-            if line.startswith("  "):
-                if not line.startswith("  !") and " = type " not in line:
+            if line.startswith("  ") and " = type " not in line:
+                if not line.startswith("  !") and not line.startswith("   "):
                     continue
             line = line.lstrip()
             if line.startswith("!"):
-                name, _, node = line.partition("=")
-                self.module.metadata[name.strip()] = node
-                self.padded[index] = ""
+                name, equals, node = line.partition("=")
+                if equals and " " not in name.strip():  # or it continues the line before
+                    self.module.metadata[name.strip()] = node
+                    self.padded[index] = ""
             elif line.startswith("%") and "type" in line:
                 tokens = split_line(line, index + 1)
                 if tokens[1:3] == ["=", "type"]:

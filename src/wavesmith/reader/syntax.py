@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir.core import Block
+from wavesmith.reader.tokens import without_comment
 from wavesmith.reader.types import Type, Types
 
 # Kinds of value.
@@ -108,7 +109,7 @@ class Module:
 
     def node(self, reference: str) -> list[str]:
         """The items of a metadata tuple, as text; none if there is no such node."""
-        text = self.metadata.get(reference, reference)
+        text = without_comment(self.metadata.get(reference, reference))
         inner = text.partition("{")[2].rpartition("}")[0]
         items: list[str] = []
         for piece in inner.split(","):

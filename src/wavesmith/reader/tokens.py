@@ -41,6 +41,14 @@ def split_line(text: str, line: int) -> list[str]:
     return tokens
 
 
+def without_comment(text: str) -> str:
+    pieces = text.split('"')
+    for index in range(0, len(pieces), 2):  # those outside strings
+        if ";" in pieces[index]:
+            return '"'.join([*pieces[:index], pieces[index].partition(";")[0]])
+    return text
+
+
 def unescape(token: str) -> bytes:
     """The bytes of a quoted string."""
     first, *escaped = token[token.index('"') + 1 : -1].replace("\\\\", "\\5C").split("\\")
