@@ -91,9 +91,7 @@ def input_options(
     options.target = target or ""
     options.include_dirs = as_paths(include_dirs)
     for name, value in (defines or {}).items():
-        options.macros.append(f"{name}={value if isinstance(value, str) else int(value)}")
-        if not isinstance(value, str):
-            options.defines[name] = int(value)
+        options.define(name, value if isinstance(value, str) else str(int(value)))
     options.clang_options = (
         clang_options.split() if isinstance(clang_options, str) else list(clang_options)
     )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from support.bundles import make_bundle
 
 import wavesmith
 from wavesmith.assembler import assemble
@@ -34,15 +35,6 @@ def run(capsys):
 
 def code_object(path):
     return bytes(assemble(path.read_text()).code())
-
-
-def bundle(entries):
-    at = 32 + sum(24 + len(name) for name in entries)
-    header = b"__CLANG_OFFLOAD_BUNDLE__" + struct.pack("<Q", len(entries))
-    for name, data in entries.items():
-        header += struct.pack("<QQQ", at, len(data), len(name)) + name.encode()
-        at += len(data)
-    return header + b"".join(entries.values())
 
 
 def test_the_python_interface():
@@ -159,7 +151,7 @@ def test_bundles():
     unknown = good[:48] + b"\x36" + good[49:]
     prefix = "hipv4-amdgcn-amd-amdhsa--"
     entries = {"gfx942": code_object(BAD), "gfx1100": good, "gfx1030": unknown}
-    plain = bundle({prefix + name: data for name, data in entries.items()})
+    plain = make_bundle({prefix + name: data for name, data in entries.items()})
     packed = zlib.compress(plain)
     compressed = b"CCOB" + struct.pack("<HHIIQ", 2, 0, 24 + len(packed), len(plain), 0) + packed
     for data in (plain, compressed):

@@ -3,6 +3,7 @@ import zlib
 
 import pytest
 import zstandard
+from support.bundles import make_bundle
 
 from bench import llvm
 from wavesmith.assembler import assemble
@@ -13,15 +14,6 @@ from wavesmith.errors import InputError, Unsupported
 HOST = "host-x86_64-unknown-linux-gnu-"
 IDS = [f"hipv4-amdgcn-amd-amdhsa--{name}" for name in ("gfx942", "gfx1100")]
 OBJECTS = {id: bytes(assemble("s_endpgm", id.rpartition("-")[2]).code()) for id in IDS}
-
-
-def plain(entries):
-    at = 32 + sum(24 + len(id) for id in entries)
-    header = b"__CLANG_OFFLOAD_BUNDLE__" + struct.pack("<Q", len(entries))
-    for id, data in entries.items():
-        header += struct.pack("<QQQ", at, len(data), len(id)) + id.encode()
-        at += len(data)
-    return header + b"".join(entries.values())
 
 
 def compressed(data, version, method, stated=None):
@@ -35,7 +27,7 @@ def compressed(data, version, method, stated=None):
     return b"CCOB" + struct.pack("<HH", version, method) + sizes + bytes(8) + body
 
 
-BUNDLE = plain({HOST: b"", **OBJECTS})
+BUNDLE = make_bundle({HOST: b"", **OBJECTS})
 
 
 def test_bare_object_is_its_own_entry():

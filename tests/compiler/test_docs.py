@@ -1,20 +1,21 @@
-"""The example on the Python page runs, and the manual's links lead somewhere."""
+"""The examples of the main pages run, and the manual's links lead somewhere."""
 
 import re
 from pathlib import Path
 
 import pytest
+from support.pages import examples, run_examples
 
 from wavesmith.pipeline.passes import PASSES
 
 ROOT = Path(__file__).parents[2]
 
 
-def test_the_python_example_runs():
-    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/python.md").read_text(), re.S)
-    scope = {}
-    exec(example, scope)
-    assert scope["data"][1] == 2
+@pytest.mark.parametrize("page", ["python", "assembly", "check", "emulator", "timing"])
+def test_the_examples_run_and_hold_what_they_assert(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert "assert " in "".join(examples(f"{page}.md", "python"))
+    run_examples(f"{page}.md", tmp_path)
 
 
 def test_every_pass_is_described():

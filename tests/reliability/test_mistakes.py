@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from support.bundles import make_bundle
 from support.ir import mapping
 
 import wavesmith
@@ -45,6 +46,24 @@ def test_an_output_named_as_assembly_is_assembly(code):
     assert main(["compile", "k.ll", "-o", "a.s"]) == 0
     assert main(["compile", "k.ll", "-o", "b.s", "-filetype=obj", "-march=amdgcn"]) == 0
     assert (Path("a.s").read_text(), Path("b.s").read_bytes()) == (code.assembly, bytes(code))
+
+
+@pytest.mark.parametrize("command", ["compile", "explain", "run --grid 1"])
+def test_a_macro_reaches_assembly_too(command, code, capsys):
+    Path("n.s").write_text(f'.if N == 16 && M == 1\n.error "both are set"\n.endif\n{code.assembly}')
+    assert main([*command.split(), "n.s", "-D", "N=0x10", "-DM", "-DTYPE=float"]) == 2
+    assert "both are set" in capsys.readouterr().err
+
+
+def test_a_bundle_runs_by_its_target(code, capsys):
+    codes = (code, wavesmith.compile(TEXT, "gfx90a"))
+    entries = {f"hipv4-amdgcn-amd-amdhsa--{each.target.id}": bytes(each) for each in codes}
+    Path("k.co").write_bytes(make_bundle(entries))
+    command = "run k.co --grid 1 zeros:i32:4 zeros:i32:4".split()
+    assert main(command) == 2
+    assert "needs a --target" in capsys.readouterr().err
+    assert main([*command, "--target", "gfx90a"]) == 0
+    assert "emulated gfx90a" in capsys.readouterr().out
 
 
 def test_the_version(capsys):

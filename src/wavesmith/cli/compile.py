@@ -6,7 +6,12 @@ import gc
 import os
 import sys
 
-from wavesmith.cli.shared_options import add_assembly_options, add_jobs_option, count_processes
+from wavesmith.cli.shared_options import (
+    add_jobs_option,
+    add_source_options,
+    count_processes,
+    definitions,
+)
 from wavesmith.codeobject.reader import CodeObject
 from wavesmith.errors import Error, InputError, Unsupported
 from wavesmith.files import write_bytes
@@ -43,9 +48,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("-mtriple", "--mtriple", "-march", default="amdgcn", metavar="TRIPLE", help="as for llc")
     add("-mattr", "--mattr", default="", metavar="FEATURES", help="as for llc: +wavefrontsize64")
     add("-O", choices=("0", "1", "2", "3"), help="as for llc; there is only one level")
-    add("-D", dest="macros", action="append", default=[], metavar="NAME[=VALUE]", help="for clang")
-    add("--clang-option", action="append", default=[], metavar="ARG", help="passed on as it is")
-    add_assembly_options(parser)
+    add_source_options(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -136,8 +139,8 @@ def _compile(job: Job) -> str:
     options.model_path = args.model
     options.show = _show
     options.include_dirs = args.include_dirs
-    options.defines = dict(args.defsym)
-    options.macros = args.macros
+    for name, value in definitions(args).items():
+        options.define(name, value)
     options.clang_options = args.clang_option
     # Other processes hand back neither listings of assembly nor counts of rules.
     if args.filetype != "asm" and not args.rule_stats and hasattr(os, "fork"):

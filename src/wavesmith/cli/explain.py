@@ -6,7 +6,7 @@ import argparse
 import os
 from pathlib import Path
 
-from wavesmith.cli.shared_options import add_assembly_options
+from wavesmith.cli.shared_options import add_source_options, source_keywords
 from wavesmith.errors import printable
 from wavesmith.files import refuse_overwrite, write_bytes
 from wavesmith.report.explain import explain
@@ -29,9 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--fp-contract", action="store_true", help="as for compile")
     add("--max-vgprs", type=int, metavar="N", help="as for compile")
     add("--model", metavar="FILE", help="as for compile")
-    add("-D", dest="macros", action="append", default=[], metavar="NAME[=VALUE]", help="for clang")
-    add("--clang-option", action="append", default=[], metavar="ARG", help="as for compile")
-    add_assembly_options(parser)
+    add_source_options(parser)
 
 
 def execute(args: argparse.Namespace) -> int:
@@ -52,9 +50,7 @@ def execute(args: argparse.Namespace) -> int:
         fp_contract=args.fp_contract,
         max_vgprs=args.max_vgprs,
         model=args.model,
-        include_dirs=args.include_dirs,
-        defines=dict(args.defsym),
-        clang_options=[f"-D{macro}" for macro in args.macros] + args.clang_option,
+        **source_keywords(args),
     )
     if args.format == "json":
         write_bytes(output, report.to_json().encode() + b"\n")

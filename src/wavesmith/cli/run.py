@@ -21,7 +21,8 @@ from wavesmith.cli.launch_options import (
     launch_from,
     parse_argument,
 )
-from wavesmith.codeobject.bundle import is_binary
+from wavesmith.cli.shared_options import add_source_options, source_keywords
+from wavesmith.codeobject.bundle import is_binary, only_code_object
 from wavesmith.codeobject.kernel import KernelInfo
 from wavesmith.codeobject.reader import CodeObject
 from wavesmith.emulator.arguments import explicit_parameters
@@ -43,9 +44,10 @@ example:
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.formatter_class, parser.epilog = argparse.RawDescriptionHelpFormatter, _EPILOG
     add = parser.add_argument
-    add("file", metavar="FILE", help="a code object, LLVM IR or assembly")
+    add("file", metavar="FILE", help="a code object, or any input of compile")
     add_launch_options(parser)
     add("--target", default="", help="for IR or assembly that names none")
+    add_source_options(parser)
     add(
         "--save",
         action="append",
@@ -61,7 +63,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(args: argparse.Namespace) -> int:
-    code = _load(args.file, args.target)
+    code = _load(args.file, args.target, source_keywords(args))
     kernel = chosen_kernel(code, args)
     values = [parse_argument(text) for text in args.args]
     saves = _destinations(args.save, kernel, values, args.file)
@@ -99,14 +101,15 @@ def execute(args: argparse.Namespace) -> int:
     return int(report["fault"] is not None)
 
 
-def _load(path: str, target: str) -> CodeObject:
+def _load(path: str, target: str, keywords: dict[str, Any]) -> CodeObject:
     data = read_bytes(path)
     try:
         if not is_binary(data):
             source = Path(path) if os.path.isfile(path) else decode_text(data, path)
-            return wavesmith.compile(source, target=target)
-        code = CodeObject(data)
-        if target.lower().split(":")[0] not in (code.target.name, ""):
+            return wavesmith.compile(source, target, **keywords)
+        processor = target.lower().partition(":")[0]
+        code = CodeObject(only_code_object(data, processor))
+        if processor not in (code.target.name, ""):
             raise InputError(f"it is for {code.target.name}, not {target}")
         return code
     except Error as error:

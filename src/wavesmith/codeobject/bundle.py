@@ -52,6 +52,16 @@ def find_code_objects(data: bytes) -> Iterator[tuple[str, bytes]]:
         raise InputError(f"the file is damaged: {error}") from None
 
 
+def only_code_object(data: bytes, processor: str = "") -> bytes:
+    """The file's one code object, or its one for this processor. A bare one always counts."""
+    found = dict(find_code_objects(data))
+    labels = [label for label in found if not label or processor in label]
+    if len(labels) != 1:
+        wanted = f"one code object for {processor}" if processor else "a --target"
+        raise InputError(f"this needs {wanted}; the file holds {', '.join(found) or 'none'}")
+    return found[labels[0]]
+
+
 def _is_code_object(data: bytes) -> bool:
     return data.startswith(elf.MAGIC) and data[18:20] == elf.MACHINE_AMDGPU.to_bytes(2, "little")
 

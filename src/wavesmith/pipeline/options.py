@@ -31,8 +31,16 @@ class Options:
         self.model_path = ""  # a scheduling model; the shipped one, if empty
         self.include_dirs: list[str] = []  # for assembly and for clang
         self.defines: dict[str, int] = {}  # for assembly
-        self.macros: list[str] = []  # for clang, as NAME or NAME=VALUE
+        self.macros: list[str] = []  # for clang, as NAME=VALUE
         self.clang_options: list[str] = []
+
+    def define(self, name: str, value: str) -> None:
+        """A macro for clang, and if the value is an integer, a symbol for assembly."""
+        self.macros.append(f"{name}={value}")
+        try:
+            self.defines[name] = int(value, 0)
+        except ValueError:
+            pass
 
 
 def checked_cap(max_vgprs: object) -> int:

@@ -9,7 +9,7 @@ from typing import Any
 from wavesmith import api
 from wavesmith.checker.inputs import Reader, Source, working_on
 from wavesmith.checker.unit import Unit
-from wavesmith.codeobject.bundle import find_code_objects, is_binary
+from wavesmith.codeobject.bundle import is_binary, only_code_object
 from wavesmith.codeobject.reader import CodeObject
 from wavesmith.errors import InputError, NeedsAllocation
 from wavesmith.files import read_bytes, refuse_file_name
@@ -46,7 +46,8 @@ def read_subject(source: Source, options: dict[str, Any], with_passes: bool) -> 
     contents, file = _contents(source, given)
     with working_on(file):
         if isinstance(contents, bytes):
-            return Subject(CODE_OBJECT, reader.code_object(_only_object(contents, reader), file))
+            code = CodeObject(only_code_object(contents, reader.processor))
+            return Subject(CODE_OBJECT, reader.code_object(code, file))
         if is_ir(contents, file):
             return _compile(contents, file, options, with_passes)
         try:
@@ -72,15 +73,6 @@ def _contents(source: bytes | str | os.PathLike[str], options: Options) -> tuple
     path = os.fspath(source)
     data = read_bytes(path)
     return (data, path) if is_binary(data) else source_text(data, path, options)
-
-
-def _only_object(data: bytes, reader: Reader) -> CodeObject:
-    found = dict(find_code_objects(data))
-    labels = [label for label in found if not label or reader.processor in label]
-    if len(labels) != 1:
-        wanted = f"one code object for {reader.processor}" if reader.processor else "a --target"
-        raise InputError(f"a report needs {wanted}; the file holds {', '.join(found) or 'none'}")
-    return CodeObject(found[labels[0]])
 
 
 def _compile(text: str, file: str, options: dict[str, Any], with_passes: bool) -> Subject:
