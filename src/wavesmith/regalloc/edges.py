@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir import generic as g
+from wavesmith.ir.cleanup import same_value
 from wavesmith.ir.core import VECTOR, Block, Inst, Temp
 from wavesmith.ir.liveness import Liveness
-from wavesmith.ir.operands import Def, Source, Undef, Use
+from wavesmith.ir.operands import Def, Imm, Source, Undef, Use
 from wavesmith.regalloc.files import FIRST_REGISTER
 from wavesmith.regalloc.registers import NOWHERE
 
@@ -62,19 +63,39 @@ class Moves:
 
 def connect_blocks(liveness: Liveness, borders: Borders) -> None:
     bank = liveness.bank
-    hoisted: set[Block] = set()
+    hoisted: dict[Block, Moves] = {}  # by the branch that they stand before
+    staying: list[tuple[Block, Moves]] = []
     for block in liveness.function.blocks:
         if len(block.preds) < 2:
             continue
         for place, pred in enumerate(block.preds):
             moves = _moves_on_edge(liveness, borders, block, place)
-            if moves.defs:
-                if bank == VECTOR and _can_hoist(liveness, pred, moves, borders):
-                    if pred.preds[0] not in hoisted:
-                        pred = pred.preds[0]
-                        hoisted.add(pred)
-                pred.insts[-1:-1] = moves.instructions(pred.insts[-1].line)
+            if not moves.defs:
+                continue
+            may_rise = bank == VECTOR and _can_hoist(liveness, pred, moves, borders)
+            if may_rise and pred.preds[0] not in hoisted:
+                hoisted[pred.preds[0]] = moves
+            else:
+                staying.append((pred, moves))
         block.phis = [phi for phi in block.phis if phi.results[0].bank != bank]
+    for block, moves in staying + list(hoisted.items()):
+        if len(block.preds) == 1 and len(block.succs) == 1 and block.preds[0] in hoisted:
+            moves = _without_repeats(moves, hoisted[block.preds[0]], block, bank)
+        block.insts[-1:-1] = moves.instructions(block.insts[-1].line)
+
+
+def _without_repeats(moves: Moves, earlier: Moves, block: Block, bank: int) -> Moves:
+    """A sum starts at zero whether its loop runs or not. One move before the branch does both."""
+    held = {write.reg: src for write, src in zip(earlier.defs, earlier.srcs, strict=True)}
+    for inst in block.insts:
+        for write in inst.writes():
+            for reg in range(write.reg, write.reg + write.size):
+                held.pop(reg, None)
+    rest = Moves(bank)
+    for write, src in zip(moves.defs, moves.srcs, strict=True):
+        if not (isinstance(src, Imm) and same_value(src, held.get(write.reg, Use(write.reg)))):
+            rest.set(write.reg - rest.first, src)
+    return rest
 
 
 def _moves_on_edge(liveness: Liveness, borders: Borders, block: Block, place: int) -> Moves:
