@@ -33,7 +33,7 @@ def lower_branches(function: Function, target: Target) -> None:
     for block, succs in zip(blocks, wanted, strict=True):
         last = block.insts.pop()
         if len(succs) == 2 and succs[0] is not succs[1]:
-            side = int(succs[0].index == block.index + 1)
+            side = _side_to_branch(block, succs)
             name = _BRANCHES[last.op][side]
             block.insts.append(Inst(table[name], NO_DEFS, [Label(succs[side])], line=last.line))
             add_edge(block, succs[side])
@@ -44,6 +44,13 @@ def lower_branches(function: Function, target: Target) -> None:
         if succs[0].index != block.index + 1:
             block.insts.append(Inst(table["s_branch"], NO_DEFS, [Label(succs[0])], line=last.line))
         add_edge(block, succs[0])
+
+
+def _side_to_branch(block: Block, succs: list[Block]) -> int:
+    """If neither comes next, the other takes two branches: better the way out of a loop."""
+    if succs[0].index == block.index + 1 or succs[1].index == block.index + 1:
+        return int(succs[0].index == block.index + 1)
+    return int(succs[1].index <= block.index)
 
 
 def _only_jumps(block: Block) -> bool:
