@@ -33,6 +33,14 @@ def normalize(function: Function, keep_phis: bool = False) -> None:
     function.set_blocks(sorted(layout, key=lambda block: block.insts[-1].op is g.RETURN))
 
 
+def normalize_again(function: Function) -> None:
+    """After a pass has linked new blocks into the graph."""
+    function.blocks = reverse_postorder(function.blocks[0])
+    for block in function.blocks:
+        block.loop = None
+    normalize(function)
+
+
 def _find_loops(order: list[Block]) -> None:
     """Inner loops first. A walk back from the latch steps over each loop that it meets."""
     loops: list[Loop] = []
@@ -70,7 +78,8 @@ def _layout_children(order: list[Block]) -> list[list[Block]]:
         depth = block.depth() - (own is not None and own.header is block)
         left = parent.loop
         if left is None or left.depth <= depth:
-            children[parent.index].append(block)
+            siblings = children[parent.index]
+            siblings.insert(0 if _only_feeds_phis(block) else len(siblings), block)
             continue
         while left.parent is not None and left.parent.depth > depth:
             left = left.parent
@@ -78,3 +87,13 @@ def _layout_children(order: list[Block]) -> list[list[Block]]:
     for header, block in exits:
         children[header.index].append(block)
     return children
+
+
+def _only_feeds_phis(block: Block) -> bool:
+    """Such an arm goes first. Its copies would else wait for the other arm's loads, which write
+    the same registers."""
+    if len(block.insts) > 1 or len(block.preds) != 1 or len(block.succs) != 1:
+        return False
+    join = block.succs[0]
+    is_header = join.loop is not None and join.loop.header is join
+    return bool(join.phis) and not is_header and join.loop is block.loop

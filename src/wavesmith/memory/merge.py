@@ -16,7 +16,7 @@ from wavesmith.ir.alias import may_overlap
 from wavesmith.ir.core import NO_DEFS, SCALAR, Access, Block, Inst, Temp
 from wavesmith.ir.evaluate import trailing_zeros
 from wavesmith.ir.kernel import KernelFunction
-from wavesmith.ir.op import EFFECTS, LOADS, STORES
+from wavesmith.ir.op import EFFECTS, IMAGE, LOADS, STORES
 from wavesmith.ir.operands import Source
 from wavesmith.memory.prepare import is_launch_pointer
 
@@ -100,6 +100,10 @@ def gather(block: Block, narrow: bool) -> list[_Group]:
         if not inst.op.flags & (LOADS | STORES | EFFECTS):
             continue
         access = inst.access
+        if inst.op.flags & IMAGE and access is not None and not access.volatile:
+            writes = inst.op.flags & STORES != 0
+            open_groups = [group for group in open_groups if not group.conflicts(access, writes)]
+            continue
         if access is None or access.ordering or not (inst.op is g.LOAD or inst.op is g.STORE):
             open_groups = [
                 group for group in open_groups if group.is_scalar and group.access.invariant
