@@ -53,6 +53,51 @@ def test_a_store_stays_above_a_guarded_load_that_may_read_it(target):
     assert (data[4] == np.where(LANES < 30, LANES + 1, 0)).all()
 
 
+def guarded_uses(pointer, between=""):
+    """Three times: in the low lanes that are not lane i, load a dword and store it a row on."""
+    lines = ["br label %j0", "j0:"]
+    for i in range(3):
+        lines += [
+            f"%c{i} = icmp uge i32 %t, {60 - 10 * i}",
+            f"br i1 %c{i}, label %j{i + 1}, label %m{i}",
+            f"m{i}:",
+            f"%d{i} = icmp ne i32 %t, {i}",
+            f"br i1 %d{i}, label %l{i}, label %j{i + 1}",
+            f"l{i}:",
+            f"%p{i} = getelementptr [64 x i32], ptr addrspace(1) %in, i32 {i}, i32 %t",
+            f"%v{i} = load i32, ptr addrspace(1) %p{i}",
+            f"%q{i} = getelementptr [64 x i32], ptr addrspace(1) {pointer}, i32 {i + 1}, i32 %t",
+            f"store i32 %v{i}, ptr addrspace(1) %q{i}",
+            f"br label %j{i + 1}",
+            f"j{i + 1}:",
+            between,
+        ]
+    return kernel("\n".join(lines), params=", ptr addrspace(1) noalias %apart")
+
+
+def test_loads_rise_with_their_guards_and_read_nothing_more(target):
+    code = build(guarded_uses("%apart"), target)
+    assert loads_before_first_wait(code) == 3
+    data, out = np.arange(1, 193, dtype=np.uint32), np.zeros((4, 64), np.uint32)
+    launch(code, data[: 128 + 40].copy(), None, out)  # it ends where the last guard does
+    runs = (LANES < np.array([[60], [50], [40]])) & (LANES != np.arange(3)[:, None])
+    assert (out[1:] == np.where(runs, data.reshape(3, 64), 0)).all()
+
+
+def test_a_guarded_load_stays_below_a_store_that_it_may_read(target):
+    data = np.zeros((4, 64), np.uint32)
+    data[0] = LANES + 1
+    launch(build(guarded_uses("%out"), target), data, data, None)
+    assert (data[3] == np.where((LANES > 2) & (LANES < 40), LANES + 1, 0)).all()
+
+
+@pytest.mark.parametrize(("promise", "early"), [("", 1), ("noalias readonly", 3)])
+def test_only_a_load_of_untouched_memory_rises_over_a_barrier(target, promise, early):
+    text = guarded_uses("%apart", "call void @llvm.amdgcn.s.barrier()")
+    code = build(text.replace("%in, ptr", f"{promise} %in, ptr"), target)
+    assert loads_before_first_wait(code) == early
+
+
 @pytest.mark.parametrize(("pointer", "early"), [("%apart", 3), ("%out", 2)])
 def test_a_load_rises_over_a_branch_that_cannot_change_it(target, pointer, early):
     body = f"""  %c = icmp ult i32 %x, %y

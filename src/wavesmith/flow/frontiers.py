@@ -24,7 +24,7 @@ class Frontiers:
         self.blocks = function.blocks
         self.waiting: list[set[int]] = [set() for _ in self.blocks]
         self.masked: set[int] = set()  # the blocks at which lanes ever wait
-        self.twin = _find_twins(self.blocks)
+        self.twin = find_twins(self.blocks)
         while self._sweep():
             pass
 
@@ -77,7 +77,7 @@ def _is_header(block: Block) -> bool:
     return block.loop is not None and block.loop.header is block
 
 
-def _find_twins(blocks: list[Block]) -> list[Block | None]:
+def find_twins(blocks: list[Block]) -> list[Block | None]:
     """For each block, an earlier one that exactly the same lanes run, if there is one.
 
     That is a dominator in the same loop, such that no edge from the blocks between the two leads

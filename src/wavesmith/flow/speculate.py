@@ -17,12 +17,13 @@ from wavesmith.flow.tidy import absorb_successor
 from wavesmith.ir import generic as g
 from wavesmith.ir.cfg import end_with_jump, remove_pred
 from wavesmith.ir.cleanup import has_effect, resolve, same_value
-from wavesmith.ir.core import Block, Function
-from wavesmith.ir.op import DOUBLE, LOADS, TRANS
+from wavesmith.ir.core import Block, Function, Inst
+from wavesmith.ir.op import BRANCH, CONVERGENT, DOUBLE, EFFECTS, LOADS, STORES, TRANS
 from wavesmith.isa.target import Target
 
 _MAX_COST: Final = 8  # of both arms and the selects
 _NEVER: Final = 1 << 20
+_IMPURE: Final = LOADS | STORES | EFFECTS | BRANCH | CONVERGENT
 FREE_OPS: Final = (g.PACK, g.LO, g.HI, g.LO16, g.WIDEN, g.FNEG, g.FABS)
 
 
@@ -46,6 +47,17 @@ def _cost(block: Block) -> int:
         if inst.op not in FREE_OPS:
             cost += 4 if inst.op.flags & (TRANS | DOUBLE) else 1
     return cost
+
+
+def is_pure(inst: Inst) -> bool:
+    """Whether it may run in another block, and for other lanes.
+
+    Not inline assembly, nor the copy that carries a value out of a loop.
+    """
+    op = inst.op
+    if op.flags & _IMPURE or op.index < 0 or op is g.COPY:
+        return False
+    return not inst.flags & (g.CROSS_LANE | g.GLUED) and not inst.defs
 
 
 def _is_arm(block: Block) -> bool:

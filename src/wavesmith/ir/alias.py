@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from wavesmith.ir import generic as g
-from wavesmith.ir.core import Access
+from wavesmith.ir.core import Access, Inst
+from wavesmith.ir.op import IMAGE, STORES
 
 
 def memory_of(access: Access) -> int:
@@ -32,3 +33,11 @@ def may_overlap(a: Access, b: Access) -> bool:
 def is_ordered(access: Access) -> bool:
     """Whether it must keep its place among all other accesses."""
     return access.volatile or access.ordering != ""
+
+
+def is_load(inst: Inst) -> bool:
+    """Whether it only reads memory or an image, in no particular order. Before `memory`."""
+    access = inst.access
+    if access is None or is_ordered(access):
+        return False
+    return inst.op is g.LOAD or inst.op.flags & (IMAGE | STORES) == IMAGE

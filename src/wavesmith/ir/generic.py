@@ -34,6 +34,7 @@ REPLAYED: Final = 1 << 18  # may run twice under XNACK, so its result must spare
 PINNED: Final = 1 << 19  # follows a scheduling hint, so nothing may pass it
 ASYNC: Final = 1 << 24  # a load to LDS that only `wait.asyncmark` waits for
 APART: Final = 1 << 25  # shifted by a bank: `Ranges` found no operand in it, so walks may skip it
+ROLLED: Final = 1 << 26  # the branch that ends a loop which is not to be unrolled
 FAST_MATH: Final = NNAN | NINF | NSZ | ARCP | CONTRACT | AFN | REASSOC
 
 # LLVM's address spaces.

@@ -25,7 +25,7 @@ from wavesmith.lower.intrinsics import base_name, lower_intrinsic
 from wavesmith.lower.signatures import mismatch
 from wavesmith.reader import types
 from wavesmith.reader.statements import CASTS, FLOAT_OPS, INTEGER_OPS
-from wavesmith.reader.syntax import BasicBlock, Definition, Parameter, Statement, Value
+from wavesmith.reader.syntax import BasicBlock, Definition, Module, Parameter, Statement, Value
 from wavesmith.reader.types import Type
 
 MAX_VALUES: Final = 8_000_000  # after inlining
@@ -268,6 +268,14 @@ class _Body:
             self._start(other),
             self._incoming(block, other),
         )
+        if "!llvm.loop" in s.words and _forbids_unrolling(self.c.module, s.words["!llvm.loop"]):
+            self.b.insts[-1].flags |= g.ROLLED
+
+
+def _forbids_unrolling(module: Module, loop: str) -> bool:
+    """As `#pragma nounroll` does, and LLVM for the trips that its own unrolling leaves over."""
+    hints = [module.metadata.get(item, item) for item in module.node(loop)]
+    return any("llvm.loop.unroll." in hint and 'disable"' in hint for hint in hints)
 
 
 def _is_unreachable(block: BasicBlock) -> bool:

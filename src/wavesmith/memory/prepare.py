@@ -22,7 +22,7 @@ from wavesmith.isa.target import Target
 from wavesmith.lower.bits import zero_extend
 
 _ANYTHING: Final = ""
-_NEARBY_SCOPES: Final = ("workgroup", "wavefront", "singlethread")
+NEARBY_SCOPES: Final = ("workgroup", "wavefront", "singlethread")
 
 
 def prepare_accesses(function: Function, target: Target) -> None:
@@ -97,7 +97,7 @@ class _Stores:
         written = 0
         if access.ordering not in ("", "unordered", "monotonic", "release"):
             # What others wrote becomes visible. Within a workgroup, they ran this kernel's stores.
-            written = self.anywhere if access.scope.startswith(_NEARBY_SCOPES) else 1
+            written = self.anywhere if access.scope.startswith(NEARBY_SCOPES) else 1
         if _is_store(inst) and memory_of(access) & 1:
             written |= self.bits.setdefault(access.object, 1 << len(self.bits))
         return written

@@ -9,7 +9,7 @@ from wavesmith.ir import generic as g
 from wavesmith.ir.cleanup import resolve
 from wavesmith.ir.core import Function, Loop, Temp
 from wavesmith.ir.evaluate import zeros_of_range
-from wavesmith.ir.operands import Imm
+from wavesmith.ir.operands import Imm, Source
 
 
 class Counter:
@@ -25,6 +25,16 @@ class Counter:
 
 def loops_of(function: Function) -> list[Loop]:
     return [b.loop for b in function.blocks if b.loop is not None and b.loop.header is b]
+
+
+def guess_divergence(function: Function) -> set[Source]:
+    """The values made from a lane's id. It only guides choices, so it need not be right."""
+    per_lane: set[Source] = set()
+    for block in function.blocks:
+        for inst in block.phis + block.insts:
+            if inst.flags & g.PER_LANE or any(src in per_lane for src in inst.srcs):
+                per_lane.update(inst.results)
+    return per_lane
 
 
 def find_counter(loop: Loop) -> Counter | None:

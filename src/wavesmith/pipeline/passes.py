@@ -13,7 +13,7 @@ from wavesmith.finish.clauses import form_clauses
 from wavesmith.finish.dual import pair_instructions
 from wavesmith.finish.instructions import finish_instructions
 from wavesmith.flow.linearize import linearize
-from wavesmith.flow.normalize import normalize
+from wavesmith.flow.normalize import normalize, normalize_again
 from wavesmith.flow.speculate import speculate
 from wavesmith.flow.tidy import tidy
 from wavesmith.hazards.delay import insert_delays
@@ -27,9 +27,14 @@ from wavesmith.memory.narrow import widen_accesses
 from wavesmith.memory.prepare import prepare_accesses
 from wavesmith.memory.private import place_private_objects
 from wavesmith.model.load import load_model
+from wavesmith.optimize.batches import batch_trips
+from wavesmith.optimize.invariants import hoist_costly_invariants
+from wavesmith.optimize.neighbours import share_addresses
+from wavesmith.optimize.wrapping import merge_wrapping_rows
 from wavesmith.regalloc.allocate import allocate_scalars, allocate_vectors
 from wavesmith.schedule.across import overlap_loads
 from wavesmith.schedule.arguments import raise_argument_loads
+from wavesmith.schedule.guarded import raise_guarded_loads
 from wavesmith.schedule.hints import remove_hints
 from wavesmith.schedule.physical import raise_reloads
 from wavesmith.schedule.virtual import schedule
@@ -82,9 +87,6 @@ def _optimize(kernel: KernelFunction, target: Target) -> None:
         from wavesmith.optimize.kernel import remove_indexing
 
         remove_indexing(kernel, target)
-    if widen_accesses(kernel, target):
-        rebuild(kernel, target)
-        remove_dead_code(kernel)
 
 
 def _structure(kernel: KernelFunction, target: Target) -> None:
@@ -96,12 +98,34 @@ def _structure(kernel: KernelFunction, target: Target) -> None:
             remove_dead_code(kernel)
 
 
+def _loops(kernel: KernelFunction, target: Target) -> None:
+    if any(block.loop is not None for block in kernel.blocks):
+        if hoist_costly_invariants(kernel):
+            remove_dead_code(kernel)
+        if batch_trips(kernel, target):
+            normalize_again(kernel)
+            remove_dead_code(kernel)
+
+
+def _neighbours(kernel: KernelFunction, target: Target) -> None:
+    if share_addresses(kernel, target):
+        remove_dead_code(kernel)
+    if merge_wrapping_rows(kernel, target):
+        rebuild(kernel, target)
+        remove_dead_code(kernel)
+    if widen_accesses(kernel, target):
+        rebuild(kernel, target)
+        remove_dead_code(kernel)
+
+
 def _uniformity(kernel: KernelFunction, target: Target) -> None:
     find_divergence(kernel, target)
     prepare_accesses(kernel, target)
     remove_dead_code(kernel)
     raise_argument_loads(kernel)
     overlap_loads(kernel)
+    if raise_guarded_loads(kernel):
+        remove_dead_code(kernel)
     assign_banks(kernel, target)
     if has_indexing(kernel):
         select_indexing(kernel, target)
@@ -144,6 +168,8 @@ PASSES: Final = (
     Pass("simplify", _simplify, GENERIC),
     Pass("optimize", _optimize, GENERIC),
     Pass("structure", _structure, GENERIC),
+    Pass("loops", _loops, GENERIC),
+    Pass("neighbours", _neighbours, GENERIC),
     Pass("uniformity", _uniformity, GENERIC),
     Pass("memory", _memory, GENERIC),
     Pass("select", select_instructions, GENERIC),

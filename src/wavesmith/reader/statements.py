@@ -39,7 +39,7 @@ _ORDERINGS: Final = frozenset("unordered monotonic acquire release acq_rel seq_c
 _CONVENTIONS: Final = frozenset("ccc fastcc coldcc amdgpu_gfx spir_func".split())
 _KEPT_METADATA: Final = frozenset(
     "!fpmath !nontemporal !invariant.load !amdgpu.noclobber !amdgpu.no.fine.grained.memory "
-    "!amdgpu.no.remote.memory !amdgpu.ignore.denormal.mode !mmra".split()
+    "!amdgpu.no.remote.memory !amdgpu.ignore.denormal.mode !mmra !llvm.loop".split()
 )
 
 

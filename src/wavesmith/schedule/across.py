@@ -11,17 +11,16 @@ from __future__ import annotations
 
 from typing import Final
 
+from wavesmith.flow.speculate import is_pure
 from wavesmith.ir import generic as g
-from wavesmith.ir.alias import is_ordered, may_overlap
+from wavesmith.ir.alias import is_ordered
 from wavesmith.ir.core import Block, Function, Inst, Temp
-from wavesmith.ir.op import BRANCH, CONVERGENT, EFFECTS, LOADS, STORES
 from wavesmith.ir.operands import Source
+from wavesmith.schedule.loads import IMPURE, awaited_load, commutes, is_slow_load
 
 _MAX_DWORDS: Final = 16  # loaded, and in registers across one branch
 _MAX_BLOCKS: Final = 12  # in the arms, here and in the next
 _MAX_INSTRUCTIONS: Final = 300
-_SPACES: Final = (g.GLOBAL_SPACE, g.CONSTANT_SPACE, g.BUFFER_SPACE)
-_IMPURE: Final = LOADS | STORES | EFFECTS | BRANCH
 
 
 def overlap_loads(function: Function) -> None:
@@ -50,35 +49,6 @@ def _is_closed(function: Function, top: Block, bottom: Block) -> bool:
     return True
 
 
-def _is_slow_load(inst: Inst) -> bool:
-    access = inst.access
-    if inst.op is not g.LOAD or access is None or inst.flags & g.SCALAR_LOAD:
-        return False
-    return access.space in _SPACES and not is_ordered(access)
-
-
-def _is_pure(inst: Inst) -> bool:
-    """Not inline assembly, nor the copy that carries a value out of a loop."""
-    op = inst.op
-    if op.flags & (_IMPURE | CONVERGENT) or op.index < 0 or op is g.COPY:
-        return False
-    return not inst.flags & (g.CROSS_LANE | g.GLUED) and not inst.defs
-
-
-def _commutes(inst: Inst, others: list[Inst]) -> bool:
-    """Whether a plain load or store may pass these, which are not pure."""
-    access = inst.access
-    assert access is not None
-    for other in others:
-        theirs = other.access
-        if theirs is None or is_ordered(theirs) or other.op.flags & EFFECTS:
-            return False
-        writes = (inst.op.flags | other.op.flags) & STORES != 0
-        if writes and not access.invariant and not theirs.invariant and may_overlap(access, theirs):
-            return False
-    return True
-
-
 class _Diamond:
     def __init__(self, arms: list[Block], top: Block, bottom: Block) -> None:
         self.arms = arms
@@ -86,11 +56,11 @@ class _Diamond:
         self.bottom = bottom
 
     def _obstacles(self) -> list[Inst]:
-        return [inst for arm in self.arms for inst in arm.insts[:-1] if inst.op.flags & _IMPURE]
+        return [inst for arm in self.arms for inst in arm.insts[:-1] if inst.op.flags & IMPURE]
 
     def raise_loads(self) -> None:
         insts = self.bottom.insts[: min(len(self.bottom.insts) - 1, _MAX_INSTRUCTIONS)]
-        if not any(_is_slow_load(inst) for inst in insts):
+        if not any(is_slow_load(inst) for inst in insts):
             return
         obstacles = self._obstacles()
         movable: set[Inst] = set()  # arithmetic on what the top has
@@ -98,14 +68,14 @@ class _Diamond:
         dwords = 0
         for inst in insts:
             is_available = all(self._is_available(src, movable) for src in inst.srcs)
-            if is_available and _is_pure(inst):
+            if is_available and is_pure(inst):
                 movable.add(inst)
-            elif is_available and _is_slow_load(inst) and _commutes(inst, obstacles):
+            elif is_available and is_slow_load(inst) and commutes(inst, obstacles):
                 dwords += len(inst.results)
                 if dwords > _MAX_DWORDS:
                     break
                 needed.add(inst)
-            elif inst.op.flags & _IMPURE:
+            elif inst.op.flags & IMPURE:
                 obstacles.append(inst)
         for inst in reversed(insts):
             if inst in needed:
@@ -121,7 +91,7 @@ class _Diamond:
 
     def sink_readers(self) -> None:
         obstacles = self._obstacles()
-        if not any(_is_slow_load(inst) for inst in obstacles):
+        if not any(is_slow_load(inst) for inst in obstacles):
             return
         top = self.top
         waiting = self._waiting()
@@ -133,12 +103,12 @@ class _Diamond:
         sunk: set[Inst] = set()
         for inst in reversed(top.insts[-_MAX_INSTRUCTIONS:-1]):
             is_free = inst in waiting and not any(result in wanted for result in inst.results)
-            if is_free and (_is_pure(inst) or _is_plain_store(inst, obstacles)):
+            if is_free and (is_pure(inst) or _is_plain_store(inst, obstacles)):
                 sunk.add(inst)
                 continue
             if inst in waiting:
                 return  # the wait stays, whatever else goes
-            if inst.op.flags & _IMPURE:
+            if inst.op.flags & IMPURE:
                 obstacles.append(inst)
             wanted.update(inst.srcs)
         kept = {s for i in sunk for s in i.srcs if isinstance(s, Temp) and s.inst not in sunk}
@@ -150,30 +120,23 @@ class _Diamond:
         loaded: set[Source] = set()
         waiting: set[Inst] = set()
         for inst in self.top.insts[-_MAX_INSTRUCTIONS:-1]:
-            if any(src in loaded or _arrives_by_phi(src) for src in inst.srcs):
-                if _is_slow_load(inst):  # what its address needed has arrived
+            if any(src in loaded or awaited_load(src) is not None for src in inst.srcs):
+                if is_slow_load(inst):  # what its address needed has arrived
                     loaded.clear()
                     waiting.clear()
                 else:
                     waiting.add(inst)
                 loaded.update(inst.results)
-            elif _is_slow_load(inst):
+            elif is_slow_load(inst):
                 loaded.update(inst.results)
         return waiting
-
-
-def _arrives_by_phi(value: Source) -> bool:
-    if not isinstance(value, Temp):
-        return False
-    sources = value.inst.srcs if value.inst.op is g.PHI else [value]
-    return any(isinstance(src, Temp) and _is_slow_load(src.inst) for src in sources)
 
 
 def _is_plain_store(inst: Inst, obstacles: list[Inst]) -> bool:
     access = inst.access
     if inst.op is not g.STORE or access is None or is_ordered(access):
         return False
-    return _commutes(inst, obstacles)
+    return commutes(inst, obstacles)
 
 
 def _take(block: Block, chosen: set[Inst], home: Block) -> list[Inst]:

@@ -1,0 +1,105 @@
+"""Move costly arithmetic out of the loops in which it does not change.
+
+LLVM has hoisted what it safely could and wanted to. What is left was under a branch, or is part of
+an expansion of ours, such as a divisor's reciprocal. Each value that is hoisted takes a register
+all through the loop, so a loop gets only a few: those that save most. `hoist` takes everything.
+
+Requires: `flow.normalize`, and `remove_dead_code` for `Temp.block`.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from wavesmith.flow.speculate import FREE_OPS, is_pure
+from wavesmith.ir import generic as g
+from wavesmith.ir.cleanup import resolve
+from wavesmith.ir.core import Block, Function, Inst, Loop, Temp
+from wavesmith.ir.op import MFMA, WMMA, Op
+from wavesmith.ir.operands import Imm, Source
+
+_LEAST_COST: Final = 2  # instructions that a register must save
+_MOST_COST: Final = 64  # past this, sums that count shared parts twice mean nothing
+_MAX_DWORDS: Final = 10  # for one loop
+
+
+def hoist_costly_invariants(function: Function) -> bool:
+    """Says whether there were any. Each loop gives up only what is in none of its inner loops."""
+    bodies: dict[Loop, list[Block]] = {}
+    for block in function.blocks:
+        if block.loop is not None:
+            bodies.setdefault(block.loop, []).append(block)
+    changed = False
+    for loop in reversed(bodies):
+        chosen = _choose(loop, bodies[loop])
+        if chosen:
+            _move(chosen, bodies[loop], loop.header.preds[0])
+            changed = True
+    return changed
+
+
+def _choose(loop: Loop, blocks: list[Block]) -> set[Inst]:
+    costs: dict[Temp, int] = {}  # of each invariant, with those of the loop that it is made of
+    wanted: dict[Temp, int] = {}  # the same, for those that something variable reads
+    for block in blocks:
+        for inst in block.insts:
+            if inst.op.flags & (MFMA | WMMA):  # their tiles leave no register to spare
+                return set()
+            cost = _cost(inst, loop, costs)
+            if cost >= 0:
+                costs[inst.results[0]] = cost
+            elif costs:
+                for src in inst.srcs:
+                    if isinstance(src, Temp) and costs.get(src, 0) >= _LEAST_COST:
+                        wanted[src] = costs[src]
+    work: list[Temp] = []
+    dwords = 0
+    for value in sorted(wanted, key=wanted.__getitem__, reverse=True):
+        dwords += 1 if value.width in (16, 32) else 2
+        if dwords <= _MAX_DWORDS:
+            work.append(value)
+    chosen: set[Inst] = set()
+    while work:
+        inst = work.pop().inst
+        if inst not in chosen:
+            chosen.add(inst)
+            work += [src for src in inst.srcs if isinstance(src, Temp) and src in costs]
+    return chosen
+
+
+def _cost(inst: Inst, loop: Loop, costs: dict[Temp, int]) -> int:
+    """-1 if it has to stay."""
+    cost = 0
+    for src in inst.srcs:
+        if isinstance(src, Temp) and loop.holds(src.block):
+            if src not in costs:
+                return -1
+            cost += costs[src]
+    if len(inst.results) != 1 or inst.op is g.TUPLE or inst.access is not None or not is_pure(inst):
+        return -1
+    return min(cost + (inst.op not in FREE_OPS), _MOST_COST)
+
+
+def _move(chosen: set[Inst], blocks: list[Block], preheader: Block) -> None:
+    """Equal values, from different arms, become one."""
+    known: dict[tuple[Op, int, tuple[int, ...]], Temp] = {}
+    moved: list[Inst] = []
+    for block in blocks:
+        for inst in block.insts:
+            if inst in chosen:
+                result = inst.results[0]
+                result.block = preheader
+                key = inst.op, inst.flags, tuple([_identity(src) for src in inst.srcs])
+                equal = known.setdefault(key, result) if not inst.mods else result
+                if equal is not result:
+                    result.forward = equal
+                moved.append(inst)
+        block.insts = [inst for inst in block.insts if inst not in chosen]
+    preheader.insts[-1:-1] = moved
+
+
+def _identity(source: Source) -> int:
+    value = resolve(source)
+    if isinstance(value, Imm):
+        return -(value.bits << 7 | value.width)
+    return value.id if isinstance(value, Temp) else id(value)

@@ -1,0 +1,112 @@
+"""Loops of optimised IR: trips made in batches, and costly invariants hoisted."""
+
+import operator
+
+import numpy as np
+import pytest
+from support.ir import TARGETS, build, count, kernel, launch, loop_body
+
+pytestmark = pytest.mark.parametrize("target", TARGETS)
+ORDERS = {
+    "ne": operator.ne,
+    "lt": operator.lt,
+    "le": operator.le,
+    "gt": operator.gt,
+    "ge": operator.ge,
+}
+DATA = np.random.default_rng(0).integers(0, 1 << 32, 256, np.uint32)
+
+
+def counted(step, branch, hint=""):
+    """A hash of in[i & 255], from i = start until the branch says so."""
+    return kernel(
+        f"""  br label %loop
+loop:
+  %i = phi i32 [ %start, %entry ], [ %next, %loop ]
+  %sum = phi i32 [ %t, %entry ], [ %r, %loop ]
+  %at = and i32 %i, 255
+  %p = getelementptr i32, ptr addrspace(1) %in, i32 %at
+  %v = load i32, ptr addrspace(1) %p
+  %m = mul i32 %sum, 31
+  %r = add i32 %m, %v
+  %next = add i32 %i, {step}
+  {branch}{hint}
+done:
+  %q = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %r, ptr addrspace(1) %q""",
+        params=", i32 %start, i32 %bound",
+        top='!0 = distinct !{!0, !1}\n!1 = !{!"llvm.loop.unroll.disable"}',
+    )
+
+
+def stay_if(predicate, tested):
+    return f"%c = icmp {predicate} i32 {tested}, %bound\n  br i1 %c, label %loop, label %done"
+
+
+def hashed(start, bound, step, predicate, tested):
+    """Lane 0's result, or None if the loop is long."""
+    bias = 1 << 31 if predicate[0] == "s" else 0
+    total = 0
+    for i in range(start, start + 40 * step, step):
+        total = (31 * total + int(DATA[i & 255])) % (1 << 32)
+        value = i + step if tested == "%next" else i
+        if not ORDERS[predicate[-2:]]((value + bias) % (1 << 32), (bound + bias) % (1 << 32)):
+            return total
+    return None
+
+
+@pytest.mark.parametrize(
+    ("step", "predicate", "tested"),
+    [
+        (1, "ne", "%next"),
+        (-2, "ne", "%i"),
+        (3, "slt", "%next"),
+        (1, "ule", "%i"),
+        (2, "ult", "%next"),
+        (-1, "sgt", "%next"),
+        (-3, "uge", "%i"),
+    ],
+)
+def test_batches_make_the_same_trips_even_where_the_counter_wraps(target, step, predicate, tested):
+    code = build(counted(step, stay_if(predicate, tested)), target)
+    assert count(code, "s_load") >= 6  # the arguments, a batch, and a single trip
+    for edge in (0, 1 << 31):
+        for before in (-2, 1, 6, 20):
+            for trips in (-1, 0, 1, 4, 5, 8, 9, 14):
+                start = edge - before * step
+                bound = start + trips * step
+                expected = hashed(start, bound, step, predicate, tested)
+                if expected is not None:
+                    out = np.zeros(1, np.uint32)
+                    limits = [np.uint32(value % (1 << 32)) for value in (start, bound)]
+                    launch(code, DATA, out, *limits, size=1, max_steps=2000)
+                    assert out[0] == expected, (start, bound)
+
+
+def test_a_loop_that_is_not_to_be_unrolled_stays_one_loop(target):
+    batched, plain = (
+        build(counted(1, stay_if("ne", "%next"), hint), target) for hint in ("", ", !llvm.loop !0")
+    )
+    assert count(plain, "s_cbranch") == 1 < count(batched, "s_cbranch")
+
+
+def test_a_divisors_reciprocal_is_computed_before_the_loop(target):
+    body = """  br label %loop
+loop:
+  %i = phi i32 [ 1000, %entry ], [ %next, %loop ]
+  %sum = phi i32 [ 0, %entry ], [ %r, %loop ]
+  %x = mul i32 %i, %t
+  %part = udiv i32 %x, %divisor
+  %r = add i32 %sum, %part
+  %next = add i32 %i, 1
+  %c = icmp ult i32 %next, 1010
+  br i1 %c, label %loop, label %done
+done:
+  %q = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %r, ptr addrspace(1) %q"""
+    code = build(kernel(body, params=", i32 %divisor"), target)
+    assert count(code, "v_rcp") == 1
+    assert not any(line.startswith("v_rcp") for line in loop_body(code))
+    out = np.zeros(64, np.uint32)
+    launch(code, None, out, np.uint32(7))
+    assert (out == (np.arange(1000, 1010)[:, None] * np.arange(64) // 7).sum(0)).all()
