@@ -54,8 +54,9 @@ def _select(b: BankedBuilder, inst: Inst, largest: int) -> list[Source]:
     if inst.op is g.SET:
         array, value = array[: len(inst.results)], array[len(inst.results) :]
     size = len(value) or len(inst.results)
-    # Each element takes a select, and in a write also a comparison and its mask.
-    by_selects = count_choices(index, len(array) // size) * (size + 2 * bool(value))
+    # Each element takes a select. A write also tests for each; a read, each bit of the index.
+    choices = count_choices(index, len(array) // size)
+    by_selects = choices * size + (2 * choices if value else (choices - 1).bit_length())
     by_moves = _SET_UP + size + len([dword for dword in array if _needs_copy(dword)])
     is_uniform = isinstance(index, Temp) and not index.divergent
     if is_uniform and inst.results[0].bank == VECTOR and len(array) <= largest:
