@@ -13,10 +13,10 @@ from typing import Final
 
 from wavesmith.ir import generic as g
 from wavesmith.ir.cfg import frequency
-from wavesmith.ir.core import VECTOR, Temp
+from wavesmith.ir.core import VECTOR, Block, Temp
 from wavesmith.ir.kernel import KernelFunction
 from wavesmith.ir.liveness import Liveness
-from wavesmith.ir.op import MFMA
+from wavesmith.ir.op import EFFECTS, LOADS, MFMA, STORES
 from wavesmith.isa.budget import Budget
 from wavesmith.isa.target import Target
 from wavesmith.model.costs import Model
@@ -41,21 +41,22 @@ def schedule(kernel: KernelFunction, target: Target, model: Model) -> None:
     orders = [search.quickest(limit) for search in scheduler.searches]
     if any(order.was_limited for order in orders):
         orders = scheduler.spend_registers(orders, waves, limit)
-    for block, search, order in zip(kernel.blocks, scheduler.searches, orders, strict=True):
+    for block, search, order in zip(scheduler.blocks, scheduler.searches, orders, strict=True):
         insts = search.graph.instructions(order.nodes)
         block.insts = [inst for inst in insts if inst.op is not g.WAVE_BARRIER]
 
 
 class _Scheduler:
     def __init__(self, kernel: KernelFunction, target: Target, model: Model) -> None:
-        self.kernel = kernel
         self.target = target
         self.model = model
         self.budget = Budget(kernel, target)
         liveness = Liveness(kernel, VECTOR)
         builder = GraphBuilder(kernel.id_count, Costs(model, target))
         self.searches: list[Search] = []
-        for block in kernel.blocks:
+        self.blocks = [block for block in kernel.blocks if _has_a_choice(block)]
+        self.carried = max([len(values) for values in liveness.live_out])
+        for block in self.blocks:
             graph = builder.build(block, liveness.live_out[block.index])
             self.searches.append(Search(graph, liveness.peak(block), block.loop is not None))
         self.ceiling = self.budget.vgprs
@@ -73,7 +74,7 @@ class _Scheduler:
     def fewest_registers(self) -> int:
         """A block is squeezed only if it fits neither full occupancy nor what another needs."""
         free = self.limit(self.target.max_waves)
-        needed = 0
+        needed = self.carried
         for search in sorted(self.searches, key=_peak, reverse=True):
             room = min(max(free, needed), self.limit(self.waves(needed)))
             needed = max(needed, search.squeeze() if search.peak > room else search.peak)
@@ -83,7 +84,7 @@ class _Scheduler:
         """Try the rest of this step of occupancy, and then the next few steps."""
         busiest = [busiest_cycles(each.graph, self.model, self.target) for each in self.searches]
         best, best_cycles = orders, self._cycles(busiest, orders, waves)
-        least_cycles = sum([busiest[b.index] * frequency(b) for b in self.kernel.blocks])
+        least_cycles = sum([busiest[index] * frequency(b) for index, b in enumerate(self.blocks)])
         for fewer in range(waves, max(waves - _MAX_WAVES_LOST, self.budget.min_waves) - 1, -1):
             wanted = best_cycles * (_WORTH_REGISTERS if fewer == waves else _WORTH_A_WAVE)
             if self.limit(fewer) > limit and least_cycles < wanted:
@@ -99,10 +100,15 @@ class _Scheduler:
 
     def _cycles(self, busiest: list[int], orders: list[Order], waves: int) -> float:
         total = 0.0
-        for block in self.kernel.blocks:
-            cycles = cycles_per_wave(busiest[block.index], orders[block.index].cycles, waves)
-            total += cycles * frequency(block)
+        for index, block in enumerate(self.blocks):
+            total += cycles_per_wave(busiest[index], orders[index].cycles, waves) * frequency(block)
         return total
+
+
+def _has_a_choice(block: Block) -> bool:
+    """Most blocks are only a branch, with at most the comparison for it."""
+    insts = block.insts
+    return len(insts) > 2 or insts[0].op.flags & (LOADS | STORES | EFFECTS) != 0
 
 
 def _peak(search: Search) -> int:
