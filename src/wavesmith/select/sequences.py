@@ -23,6 +23,7 @@ _SCALAR_COMPARES: Final = {
 # By the outcomes that give true.
 _FLOAT_COMPARES: Final = "f lt eq le gt lg ge o u nge nlg ngt nle neq nlt tru".split()
 _FOREGONE: Final = ("f", "tru")  # RDNA4 has no opcodes for these
+_LOGIC: Final = (g.AND, g.OR, g.XOR)
 _PACKED: Final = {g.PK_FADD: "add", g.PK_FMUL: "mul", g.PK_FMA: "fma"}
 
 
@@ -32,7 +33,7 @@ def select_sequence(b: Selector, inst: Inst) -> Source | None:
     srcs = inst.srcs
     if op is g.ADD or op is g.SUB:
         return _with_carry(b, op, srcs[0], srcs[1])
-    if op is g.AND or op is g.OR or op is g.XOR:
+    if op in _LOGIC:
         return _on_masks(b, op, srcs[0], srcs[1])
     if op is g.FCMP and _float_test(inst) in _FOREGONE:
         return b.const(_FOREGONE.index(_float_test(inst)), 1)
@@ -98,6 +99,10 @@ def _set_scc(b: Selector, condition: Source) -> None:
     if isinstance(condition, Temp) and _sets_scc(condition.inst):
         if condition.block is b.block or condition.uses == 1:
             _compare(b, condition.inst)
+            return
+    if isinstance(condition, Temp) and condition.inst.op in _LOGIC and condition.uses == 1:
+        if condition.block is b.block:  # logic on masks sets SCC itself
+            _on_masks(b, condition.inst.op, condition.inst.srcs[0], condition.inst.srcs[1])
             return
     b.emit_machine(b.op(f"s_cmp_lg_u{b.target.wave_size}"), [condition, b.const(0, 1)])
 
