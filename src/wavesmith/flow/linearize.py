@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from wavesmith.flow.chains import skip_restore
 from wavesmith.flow.frontiers import Frontiers
 from wavesmith.flow.masks import Masks, MaskVariable
 from wavesmith.ir import generic as g
@@ -119,6 +120,9 @@ class _Linearizer:
                 variable.replace(phi.results[0], block)
         for variable in self.pending.values():
             variable.finish()
+        for block in self.blocks:
+            if self._needs_mask(block) and self.frontiers.twin[block.index] is not None:
+                skip_restore(self.masks, block)
         self.function.set_blocks(self.layout)
         remove_trivial_phis(self.function, self.first_id)
         apply_forwards(self.function)

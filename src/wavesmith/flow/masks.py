@@ -45,6 +45,7 @@ class Masks:
         self.block = NO_BLOCK
         self.insts: list[Inst] = []
         self.line = 0
+        self.narrowings: dict[Inst, str] = {}  # what `narrow` has made, each with its logic
 
     def enter(self, block: Block, insts: list[Inst], line: int) -> None:
         self.block = block
@@ -69,11 +70,13 @@ class Masks:
 
     def narrow(self, condition: Source, holds: bool, saved: Temp | None) -> None:
         """Keep the lanes where the condition is as `holds` says; `saved` gets the old EXEC."""
+        name = "and" if holds else "andn2"
         if saved is None:
-            self.set_exec("and" if holds else "andn2", [self.exec, condition])
+            self.set_exec(name, [self.exec, condition])
         else:
             op = self._op("and_saveexec" if holds else "andn1_saveexec")
             self.insts.append(define(op, saved, [condition], self.line))
+        self.narrowings[self.insts[-1]] = name
 
     def blend(self, old: Temp, new: Source) -> Temp:
         """`new` in the active lanes, and `old` in the rest."""

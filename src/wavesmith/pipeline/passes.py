@@ -12,6 +12,7 @@ from wavesmith.finish.branches import lower_branches
 from wavesmith.finish.clauses import form_clauses
 from wavesmith.finish.dual import pair_instructions
 from wavesmith.finish.instructions import finish_instructions
+from wavesmith.flow.chains import raise_conditions
 from wavesmith.flow.linearize import linearize
 from wavesmith.flow.normalize import normalize, normalize_again
 from wavesmith.flow.speculate import speculate
@@ -141,6 +142,7 @@ def _memory(kernel: KernelFunction, target: Target) -> None:
 def _operands(kernel: KernelFunction, target: Target) -> None:
     legalize_operands(kernel, target)
     pin_inputs(kernel, target)
+    raise_conditions(kernel, target)
 
 
 def _schedule(kernel: KernelFunction, target: Target) -> None:

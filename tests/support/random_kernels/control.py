@@ -63,6 +63,7 @@ class Control:
             options = [
                 (9, None),
                 (has("branches") * nests * 2, self.choice),
+                (has("branches") * nests * 0.5, self.row),
                 (has("loops") * may_loop * 1.5, self.loop),
                 (has("switch") * nests * 0.7, self.switch),
                 (has("unstructured") * nests * 0.6, self.forward_region),
@@ -90,6 +91,23 @@ class Control:
             self.arm(arm, size // len(arms), inside, depth)
             self.jump(join)
         self.scope.start(join)
+
+    def row(self, size: int, together: int, depth: int) -> None:
+        """Guarded loads, one straight after another, as at the edge of a tile."""
+        scope = self.scope
+        values = scope.any_values()
+        bits = read(scope.define(values.value(I32, 1)))
+        loaded = []
+        for step in range(self.random.randint(2, 9)):
+            loaded.append(scope.define(values.constant(I32)))
+            arm, join = Block(), Block()
+            tested = read(self.random.choice(loaded)) if self.random.chance(0.1) else bits
+            self.branch(compare("ne", binary("and", tested, 1 << step), 0), arm, join)
+            scope.start(arm)
+            scope.assign(loaded[-1], scope.load_input(values, I32))
+            self.fall_into(join)
+        for variable in loaded:
+            scope.observe(read(variable))
 
     def switch(self, size: int, together: int, depth: int) -> None:
         values, inside = self.deciding_values(together)
