@@ -10,6 +10,7 @@ from wavesmith.errors import Error, InputError
 from wavesmith.files import StrPath, as_paths, read_bytes, refuse_file_name
 from wavesmith.frontends.sources import read_source
 from wavesmith.ir.kernel import KernelFunction
+from wavesmith.model.load import open_model
 from wavesmith.pipeline.driver import compile_texts
 from wavesmith.pipeline.options import Options, checked_cap
 
@@ -56,11 +57,7 @@ def compile(
     options.print_after = [print_after] if isinstance(print_after, str) else list(print_after)
     options.show = show or (print if options.print_after else _ignore)
     options.watch = watch
-    if model is not None:
-        from wavesmith.model.reader import read_description
-
-        options.model_path = os.fspath(model)
-        read_description(options.model_path)  # so that its faults carry its own name
+    options.model_file = open_model(os.fspath(model or ""))
     if eviction is not None:
         from wavesmith.advisor.policies import load_eviction
 

@@ -9,6 +9,9 @@ import pytest
 
 import wavesmith
 from wavesmith.cli.main import main
+from wavesmith.demo.cases import source
+from wavesmith.files import read_text
+from wavesmith.model import reader
 from wavesmith.model.plain import check_model, operand_latency, resolve_instruction
 
 VERSION1 = Path(__file__).with_name("version1.toml")
@@ -148,3 +151,11 @@ def test_a_compile_follows_the_model_as_it_is_edited(tmp_path):
     assert bytes(wavesmith.compile(DEMO, "gfx942", model=model)) != shipped
     with pytest.raises(wavesmith.InputError, match="for gfx942, not gfx1100"):
         wavesmith.compile(DEMO, "gfx1100", model=model)
+
+
+def test_a_compile_reads_its_model_once(tmp_path, monkeypatch):
+    path, read = tmp_path / "mine.toml", []
+    path.write_text('version = 1\ninclude = "gfx1100"\n')
+    monkeypatch.setattr(reader, "read_text", lambda *args: read.append(args[0]) or read_text(*args))
+    assert len(wavesmith.compile(source(), "gfx1100", model=path).kernels) == 4
+    assert read.count(str(path)) == 1

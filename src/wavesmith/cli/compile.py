@@ -17,6 +17,7 @@ from wavesmith.errors import Error, InputError, Unsupported
 from wavesmith.files import write_bytes
 from wavesmith.frontends.sources import read_source
 from wavesmith.isa.target import SETTINGS, settings_of_features
+from wavesmith.model.load import open_model
 from wavesmith.pipeline.driver import compile_texts
 from wavesmith.pipeline.options import Options, checked_cap
 
@@ -62,10 +63,7 @@ def execute(args: argparse.Namespace) -> int:
         from wavesmith.rules.custom import load_matchers
 
         load_matchers(args.rules)
-    if args.model:  # likewise
-        from wavesmith.model.reader import read_description
-
-        read_description(args.model)
+    args.model_file = open_model(args.model)
     if args.eviction:  # likewise
         from wavesmith.advisor.policies import load_eviction
 
@@ -136,7 +134,7 @@ def _compile(job: Job) -> str:
     options.max_vgprs = checked_cap(args.max_vgprs)
     options.validate = args.validate
     options.print_after = args.print_after
-    options.model_path = args.model
+    options.model_file = args.model_file
     options.show = _show
     options.include_dirs = args.include_dirs
     for name, value in definitions(args).items():

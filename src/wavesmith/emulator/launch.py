@@ -25,7 +25,7 @@ from wavesmith.emulator.scheduler import Observer, Scheduler
 from wavesmith.emulator.trace import Executed, Tracer
 from wavesmith.errors import InputError
 from wavesmith.files import StrPath
-from wavesmith.model.load import load_model
+from wavesmith.model.load import load_model, open_model
 from wavesmith.timing.report import Timing
 
 __all__ = ["Local", "Result", "run"]
@@ -118,7 +118,7 @@ def run(
     observers: list[Observer] = [Tracer(program, geometry, trace)] if trace else []
     recorder = None
     if timing:
-        costs = load_model(kernel.target, os.fspath(model or ""))
+        costs = load_model(kernel.target, open_model(os.fspath(model or "")))
         recorder = Recorder(program, geometry, machine, costs)
         observers.append(recorder)
     watches_lds = kernarg.lds_bytes and "race" not in allowed

@@ -30,13 +30,13 @@ _FIRST_TRANS_ID: Final = DELAY_IDS.index("TRANS32_DEP_1")
 
 
 def insert_delays(
-    function: Function, target: Target, least_saving: int = 2, model_path: str = ""
+    function: Function, target: Target, least_saving: int = 2, model_file: object = None
 ) -> None:
     """Add each s_delay_alu whose stalls come to `least_saving` simulated cycles or more."""
     if not target.has("delay_alu"):
         return
     delay = opcodes(target)["s_delay_alu"]
-    pipeline = _Pipeline(load_model(target, model_path))
+    pipeline = _Pipeline(load_model(target, model_file))
     for block in function.blocks:
         if not any(inst.op is delay for inst in block.insts):  # else the author has seen to it
             stalls = _find_stalls(block.insts, pipeline)

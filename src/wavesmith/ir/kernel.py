@@ -34,7 +34,7 @@ class KernelFunction(Function):
         self.reserved: list[int] = []  # the physical registers that it keeps for itself
         self.eviction: object = None  # a `regalloc.eviction_plan.Policy`, or None for the default
         self.metadata: dict[str, object] = {}
-        self.model_path = ""  # a scheduling model; the shipped one, if empty
+        self.model_file: object = None  # from `model.load.open_model`
 
         # Found on the way down.
         self.workitem_dimensions = 1

@@ -23,14 +23,25 @@ def shipped_path(name: str) -> str:
     return os.path.join(_SHIPPED_FOLDER, f"{name}.toml")
 
 
-def read_model(path: str, target: Target) -> Model:
-    """The files are read each time, so an edit is seen, but parsed only when they change."""
-    description = read_description(path)
-    if "instructions" in description:
-        raise InputError(f"this model has its own instructions, not {target.name}'s", 0, path)
-    if description.get("target", target.name) != target.name:
-        raise InputError(f"this model is for {description['target']}, not {target.name}", 0, path)
-    return Model(description, target.wave_size)
+class ModelFile:
+    """A user's model, read once for all the kernels and passes of a compile."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.description = read_description(path)
+        self._models: dict[str, Model] = {}
+
+    def model_for(self, target: Target) -> Model:
+        if target.key not in self._models:
+            self._check_target(target.name)
+            self._models[target.key] = Model(self.description, target.wave_size)
+        return self._models[target.key]
+
+    def _check_target(self, name: str) -> None:
+        if "instructions" in self.description:
+            raise InputError(f"this model has its own instructions, not {name}'s", 0, self.path)
+        if (own := self.description.get("target", name)) != name:
+            raise InputError(f"this model is for {own}, not {name}", 0, self.path)
 
 
 def read_description(path: str) -> Description:

@@ -199,7 +199,7 @@ def _compile_kernel(
         if options.max_vgprs:
             kernel.vgpr_cap = min(options.max_vgprs, kernel.vgpr_cap or options.max_vgprs)
         kernel.branch_slack = slack
-        kernel.model_path = options.model_path
+        kernel.model_file = options.model_file
         if len(kernel.blocks) > 2 and (kernel.id_count > _SURELY_NEAR or slack > _SLACKS[0]):
             kernel.spare_sgprs = 2
         try:

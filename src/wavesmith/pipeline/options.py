@@ -28,7 +28,7 @@ class Options:
         self.watch: Callable[[str, KernelFunction], object] | None = None  # after each pass
         self.matchers: dict[str, Matcher] = {}  # from `rules.custom`
         self.eviction: Callable[[KernelFunction, Target], object] | None = None  # gives a policy
-        self.model_path = ""  # a scheduling model; the shipped one, if empty
+        self.model_file: object = None  # from `model.load.open_model`
         self.include_dirs: list[str] = []  # for assembly and for clang
         self.defines: dict[str, int] = {}  # for assembly
         self.macros: list[str] = []  # for clang, as NAME=VALUE

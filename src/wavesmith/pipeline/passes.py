@@ -146,13 +146,13 @@ def _operands(kernel: KernelFunction, target: Target) -> None:
 
 
 def _schedule(kernel: KernelFunction, target: Target) -> None:
-    schedule(kernel, target, load_model(target, kernel.model_path))
+    schedule(kernel, target, load_model(target, kernel.model_file))
 
 
 def _finish(kernel: KernelFunction, target: Target) -> None:
     finish_instructions(kernel, target)
     if kernel.scratch_bytes:
-        raise_reloads(kernel, target, load_model(target, kernel.model_path))
+        raise_reloads(kernel, target, load_model(target, kernel.model_file))
     pair_instructions(kernel, target)
     remove_hints(kernel)
     lower_branches(kernel, target)
@@ -163,7 +163,7 @@ def _finish(kernel: KernelFunction, target: Target) -> None:
 def _hazards(kernel: KernelFunction, target: Target) -> None:
     resolve_hazards(kernel, target)
     form_clauses(kernel, target)
-    insert_delays(kernel, target, model_path=kernel.model_path)
+    insert_delays(kernel, target, model_file=kernel.model_file)
 
 
 PASSES: Final = (

@@ -77,7 +77,7 @@ class _Job:
         self.directives = draft.kernels.evaluate(extent.descriptor)
         self.kernel = kernel = KernelFunction(extent.name, draft.line_at(extent.first))
         kernel.hand_written = True
-        kernel.model_path = options.model_path
+        kernel.model_file = options.model_file
         descriptor.read_descriptor(kernel, target, self.directives)
         descriptor.read_limits(kernel, draft.kernels.metadata, self.settings, options.max_vgprs)
         self.starts = build_graph(kernel, draft, extent)
@@ -112,7 +112,7 @@ class _Job:
             for block in kernel.blocks:
                 for inst in block.insts:
                     inst.flags &= ~g.AUTHORED
-            reorder(kernel, target, load_model(target, kernel.model_path))
+            reorder(kernel, target, load_model(target, kernel.model_file))
             pair_instructions(kernel, target)
         self.homes = finish.restore_layout(kernel, self.starts)
         lower_branches(kernel, target)
@@ -122,6 +122,6 @@ class _Job:
         resolve_hazards(kernel, target, may_reorder)
         if may_reorder:
             form_clauses(kernel, target)
-        insert_delays(kernel, target, model_path=kernel.model_path)
+        insert_delays(kernel, target, model_file=kernel.model_file)
         if not may_reorder:
             finish.restore_clauses(kernel, self.clauses)

@@ -15,6 +15,7 @@ from wavesmith.errors import InputError, NeedsAllocation
 from wavesmith.files import read_bytes, refuse_file_name
 from wavesmith.frontends.sources import source_text
 from wavesmith.ir.kernel import KernelFunction
+from wavesmith.model.load import open_model
 from wavesmith.pipeline.driver import is_ir
 from wavesmith.pipeline.options import Options, checked_cap
 from wavesmith.pipeline.virtual import assemble_virtual
@@ -54,7 +55,7 @@ def read_subject(source: Source, options: dict[str, Any], with_passes: bool) -> 
             unit = reader.assembly(contents, file)
         except NeedsAllocation:
             given.max_vgprs = checked_cap(options.get("max_vgprs"))
-            given.model_path = os.fspath(options.get("model") or "")
+            given.model_file = open_model(os.fspath(options.get("model") or ""))
             return _allocate(contents, file, given, with_passes)
         return Subject(ASSEMBLY, unit, contents, _written_lines(unit))
 

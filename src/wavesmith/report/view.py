@@ -9,7 +9,7 @@ from wavesmith.checker.finding import Finding
 from wavesmith.codeobject.kernel import KernelInfo
 from wavesmith.codeobject.resources import Occupancy, Stats, stats_of
 from wavesmith.ir.operands import EXEC
-from wavesmith.model.load import load_model
+from wavesmith.model.load import load_model, open_model
 from wavesmith.report.code import Code, Span
 from wavesmith.report.loops import LoopCost, cost_loops
 from wavesmith.report.passes import Snapshot
@@ -85,7 +85,7 @@ class Viewer:
         self.number = number
         self.sources = sources
         self.dynamic_lds = dynamic_lds
-        self.model = load_model(subject.unit.code.target, model_path)
+        self.model = load_model(subject.unit.code.target, open_model(model_path))
 
     def views(self, runs: list[Run]) -> list[View]:
         unit = self.subject.unit
