@@ -8,6 +8,7 @@ from wavesmith.ir.core import Inst
 from wavesmith.schedule.costs import Figures
 
 _MAX_VISITED: Final = 400
+_NO_VALUES: Final[list[Value]] = []
 
 
 class Node:
@@ -27,8 +28,9 @@ class Node:
         self.partner: Node | None = None  # a load that is best issued just before this one
         self.sources: list[Value] = []  # vector values, here and in the next
         self.results: list[Value] = []
-        self.scalar_sources: list[Value] = []  # those that the block's vector instructions make
-        self.scalar_results: list[Value] = []
+        # Few nodes have these, so the lists are replaced rather than changed.
+        self.scalar_sources = _NO_VALUES  # those that the block's vector instructions make
+        self.scalar_results = _NO_VALUES
 
         # While an order is being made.
         self.rank = index  # of two that are ready, the higher goes later

@@ -54,18 +54,19 @@ def raise_guarded_loads(function: Function) -> bool:
     loading = [block for block in function.blocks if any(is_slow_load(i) for i in block.insts)]
     if len(loading) < 2:
         return False
-    raiser = _Raiser(function)
+    raiser = _Raiser(function, function.blocks[loading[0].index : loading[-1].index])
     for block in loading[1:]:
         raiser.raise_from(block)
     return raiser.finish()
 
 
 class _Raiser:
-    def __init__(self, function: Function) -> None:
+    def __init__(self, function: Function, between: list[Block]) -> None:
+        """Only the blocks `between` the first load and the last can be passed with gain."""
         self.function = function
         self.twins = find_twins(function.blocks)
         self.obstacles = [[i for i in b.insts[:-1] if i.op.flags & IMPURE] for b in function.blocks]
-        self.awaited = _find_waits(function)
+        self.awaited = _find_waits(between)
         self.waits = [False] * len(function.blocks)
         for index in self.awaited.values():
             self.waits[index] = True
@@ -142,7 +143,7 @@ class _Raiser:
                 return len(needed) <= _MAX_NEEDED
             last = work[-1]
             load = awaited_load(last)
-            if load is not None and self.awaited.get(load, 0) > top.index:
+            if load is not None and self.awaited.get(load, top.index + 1) > top.index:
                 return False
             if not isinstance(last, Temp) or last.block.index <= top.index or last.inst in needed:
                 work.pop()
@@ -180,10 +181,10 @@ def _dwords(loads: list[Inst]) -> int:
     return len([result for load in loads for result in load.results if result.uses])
 
 
-def _find_waits(function: Function) -> dict[Inst, int]:
+def _find_waits(blocks: list[Block]) -> dict[Inst, int]:
     """For each slow load, the index of the first block that reads it."""
     awaited: dict[Inst, int] = {}
-    for block in function.blocks:
+    for block in blocks:
         for inst in block.insts:
             for src in inst.srcs:
                 load = awaited_load(src)

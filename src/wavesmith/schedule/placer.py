@@ -66,7 +66,8 @@ class _Placer:
         self.ready: list[int] = []  # by rank
         self.early: list[int] = []  # likewise, but not ready or waiting for a unit
         self.pending: list[int] = []  # by when they will be ready
-        self.freeing: list[int] = []  # likewise: those that free as many registers as they need
+        # Likewise, those that free as many registers as they need; kept once the limit is met.
+        self.freeing: list[int] = []
         self.units: list[_Unit] = []
         self.masks: list[Node] = []  # released vector instructions that write SGPRs
         for rank, node in enumerate(ranked):
@@ -103,7 +104,7 @@ class _Placer:
         else:
             heappush(self.early, -node.rank)
             heappush(self.pending, _by_time(node))
-        if node.gain >= 0:
+        if self.order.was_limited and node.gain >= 0:
             heappush(self.freeing, _by_time(node))
 
     def _make_ready(self, node: Node) -> None:
@@ -135,7 +136,9 @@ class _Placer:
         node = self._partner() or self._oldest_mask() or self._quickest()
         if self.pressure - node.gain <= self.limit:
             return node
-        self.order.was_limited = True
+        if not self.order.was_limited:
+            self.order.was_limited = True
+            self.freeing = sorted([_by_time(each) for each in self.ranked if _is_freeing(each)])
         while self.freeing:
             other = self.ranked[_INDEX_MASK - (self.freeing[0] & _INDEX_MASK)]
             if not other.done and self._may_fly_on(other):
@@ -221,7 +224,7 @@ class _Placer:
         value.is_live = True
         for reader in value.readers:
             reader.gain += 1
-            if reader.gain == 0 and reader.waiting_on == 0 and not reader.done:
+            if self.order.was_limited and reader.gain == 0 and _is_freeing(reader):
                 heappush(self.freeing, _by_time(reader))
 
     def _count_scalars(self, node: Node) -> None:
@@ -231,6 +234,10 @@ class _Placer:
             self.scalars += not value.is_live
             value.is_live = True
         self.order.scalar_peak = max(self.order.scalar_peak, self.scalars)
+
+
+def _is_freeing(node: Node) -> bool:
+    return node.gain >= 0 and node.waiting_on == 0 and not node.done
 
 
 def _by_time(node: Node) -> int:

@@ -78,14 +78,16 @@ class GraphBuilder:
                     last_maker = maker
                 if src.bank != VECTOR:
                     if maker is not None and maker.figures.is_valu:
-                        node.scalar_sources.append(value)
+                        node.scalar_sources = [*node.scalar_sources, value]
                 elif not value.readers or value.readers[-1] is not node:
                     value.readers.append(node)
                     node.sources.append(value)
 
     def _write(self, node: Node, inst: Inst) -> None:
         for index, result in enumerate(inst.results):
-            made = node.results if result.bank == VECTOR else node.scalar_results
+            made = node.results
+            if result.bank != VECTOR:
+                made = node.scalar_results = list(node.scalar_results)
             for part in result.parts:
                 made.append(self._new_value(part, node, index))
 
