@@ -90,3 +90,23 @@ def test_a_constant_deep_in_an_index_becomes_an_offset(target):
     out = np.zeros(4, np.uint8)
     launch(code, None, out, np.int32(3), np.int32(5), size=32)
     assert out.tolist() == [7, 8, 9, 10]
+
+
+@pytest.mark.parametrize("rows", [(0, 1, 2, 3), (3, 2, 1, 0), (0, 0, 1, 3)])
+def test_an_index_is_a_stride_from_the_one_before_even_if_its_product_wraps(target, rows):
+    lines = []
+    for n, step in enumerate(rows):
+        lines += [
+            f"%r{n} = add i32 %first, {step}",
+            f"%m{n} = mul i32 %r{n}, %stride",
+            f"%i{n} = add i32 %m{n}, %t",
+            f"%p{n} = getelementptr i32, ptr addrspace(1) %in, i32 %i{n}",
+            f"%v{n} = load i32, ptr addrspace(1) %p{n}",
+            f"%q{n} = getelementptr [64 x i32], ptr addrspace(1) %out, i32 {n}, i32 %t",
+            f"store i32 %v{n}, ptr addrspace(1) %q{n}",
+        ]
+    code = build(kernel("\n".join(lines), params=", i32 %first, i32 %stride"), target)
+    assert count(code, "s_mul") <= (2 if rows[0] == rows[1] else 1)
+    data, out = np.arange(512, dtype=np.uint32), np.zeros((4, 64), np.uint32)
+    launch(code, data, out, np.int32(1 << 26 | 1), np.int32(64))
+    assert (out == data.reshape(8, 64)[1 + np.array(rows)]).all()

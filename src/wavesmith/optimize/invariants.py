@@ -4,7 +4,7 @@ LLVM has hoisted what it safely could and wanted to. What is left was under a br
 an expansion of ours, such as a divisor's reciprocal. Each value that is hoisted takes a register
 all through the loop, so a loop gets only a few: those that save most. `hoist` takes everything.
 
-Requires: `flow.normalize`, and `remove_dead_code` for `Temp.block`.
+Requires: `flow.normalize`. Requires and ensures: `Temp.block`, and use counts.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from typing import Final
 
 from wavesmith.flow.speculate import FREE_OPS, is_pure
 from wavesmith.ir import generic as g
-from wavesmith.ir.cleanup import resolve
+from wavesmith.ir.cleanup import remove_dead_code, resolve
 from wavesmith.ir.core import Block, Function, Inst, Loop, Temp
 from wavesmith.ir.op import MFMA, WMMA, Op
 from wavesmith.ir.operands import Imm, Source
@@ -21,21 +21,23 @@ from wavesmith.ir.operands import Imm, Source
 _LEAST_COST: Final = 2  # instructions that a register must save
 _MOST_COST: Final = 64  # past this, sums that count shared parts twice mean nothing
 _MAX_DWORDS: Final = 10  # for one loop
+_MAX_SIZE: Final = 1500  # instructions; a longer loop has better uses for its registers
 
 
-def hoist_costly_invariants(function: Function) -> bool:
-    """Says whether there were any. Each loop gives up only what is in none of its inner loops."""
+def hoist_costly_invariants(function: Function) -> None:
+    """Each loop gives up only what is in none of its inner loops."""
     bodies: dict[Loop, list[Block]] = {}
     for block in function.blocks:
         if block.loop is not None:
             bodies.setdefault(block.loop, []).append(block)
-    changed = False
+    merged = False
     for loop in reversed(bodies):
-        chosen = _choose(loop, bodies[loop])
+        size = sum([len(block.insts) for block in bodies[loop]])
+        chosen = _choose(loop, bodies[loop]) if size <= _MAX_SIZE else None
         if chosen:
-            _move(chosen, bodies[loop], loop.header.preds[0])
-            changed = True
-    return changed
+            merged = _move(chosen, bodies[loop], loop.header.preds[0]) or merged
+    if merged:
+        remove_dead_code(function)
 
 
 def _choose(loop: Loop, blocks: list[Block]) -> set[Inst]:
@@ -80,8 +82,8 @@ def _cost(inst: Inst, loop: Loop, costs: dict[Temp, int]) -> int:
     return min(cost + (inst.op not in FREE_OPS), _MOST_COST)
 
 
-def _move(chosen: set[Inst], blocks: list[Block], preheader: Block) -> None:
-    """Equal values, from different arms, become one."""
+def _move(chosen: set[Inst], blocks: list[Block], preheader: Block) -> bool:
+    """Equal values, from different arms, become one. Says whether any did."""
     known: dict[tuple[Op, int, tuple[int, ...]], Temp] = {}
     moved: list[Inst] = []
     for block in blocks:
@@ -96,6 +98,7 @@ def _move(chosen: set[Inst], blocks: list[Block], preheader: Block) -> None:
                 moved.append(inst)
         block.insts = [inst for inst in block.insts if inst not in chosen]
     preheader.insts[-1:-1] = moved
+    return any(inst.results[0].forward is not None for inst in moved)
 
 
 def _identity(source: Source) -> int:

@@ -3,7 +3,7 @@
 Unrolled loops and stencils bury that constant deep in the index, as in `((i | 2) - r) * 4 + p`.
 Once it is the last step it costs nothing, and the accesses can be merged and told apart.
 
-Requires: no forwarded values.
+Requires: no forwarded values. It leaves dead code.
 """
 
 from __future__ import annotations
@@ -17,16 +17,12 @@ from wavesmith.isa.target import Target
 from wavesmith.optimize.sums import Sum, has_free_address
 
 
-def share_addresses(function: Function, target: Target) -> bool:
-    """Says whether any changed."""
+def share_addresses(function: Function, target: Target) -> None:
     b = Builder(function, target)
-    changed = False
     for block in function.blocks:
         moved = _find_neighbours([inst for inst in block.insts if has_free_address(inst)])
         if moved:
             _rewrite(b, block, moved)
-            changed = True
-    return changed
 
 
 def _find_neighbours(accesses: list[Inst]) -> dict[Inst, tuple[Source, int]]:

@@ -9,6 +9,7 @@ from typing import Final
 
 from wavesmith.combine.builder import Builder
 from wavesmith.ir import generic as g
+from wavesmith.ir.addends import split_constant
 from wavesmith.ir.core import Inst, Temp
 from wavesmith.ir.evaluate import DWORD, maximum
 from wavesmith.ir.operands import Imm, Source
@@ -36,6 +37,18 @@ def extended_dword(value: Source) -> tuple[Source, int]:
         if shifted is low and isinstance(amount, Imm) and amount.bits == 31:
             return low, g.NSW
     return value, 0
+
+
+def element_index(address: Source) -> Source | None:
+    """The dword x in `p + size * extended(x)`."""
+    address = split_constant(address, 0)[0]
+    if not isinstance(address, Temp) or address.inst.op is not g.ADD or address.width != 64:
+        return None
+    offset = address.inst.srcs[1]
+    if isinstance(offset, Temp) and offset.inst.op in (g.SHL, g.SMULW, g.UMULW):
+        offset = offset.inst.srcs[0]
+    index = extended_dword(offset)[0]
+    return index if index.width == 32 else None
 
 
 def extend(b: Builder, value: Source, extension: int) -> Source:

@@ -31,6 +31,7 @@ from wavesmith.model.load import load_model
 from wavesmith.optimize.batches import batch_trips
 from wavesmith.optimize.invariants import hoist_costly_invariants
 from wavesmith.optimize.neighbours import share_addresses
+from wavesmith.optimize.strides import chain_indices
 from wavesmith.optimize.wrapping import merge_wrapping_rows
 from wavesmith.regalloc.allocate import allocate_scalars, allocate_vectors
 from wavesmith.schedule.across import overlap_loads
@@ -101,22 +102,21 @@ def _structure(kernel: KernelFunction, target: Target) -> None:
 
 def _loops(kernel: KernelFunction, target: Target) -> None:
     if any(block.loop is not None for block in kernel.blocks):
-        if hoist_costly_invariants(kernel):
-            remove_dead_code(kernel)
+        hoist_costly_invariants(kernel)
         if batch_trips(kernel, target):
             normalize_again(kernel)
             remove_dead_code(kernel)
 
 
 def _neighbours(kernel: KernelFunction, target: Target) -> None:
-    if share_addresses(kernel, target):
-        remove_dead_code(kernel)
+    share_addresses(kernel, target)
     if merge_wrapping_rows(kernel, target):
         rebuild(kernel, target)
         remove_dead_code(kernel)
     if widen_accesses(kernel, target):
         rebuild(kernel, target)
         remove_dead_code(kernel)
+    chain_indices(kernel, target)
 
 
 def _uniformity(kernel: KernelFunction, target: Target) -> None:
