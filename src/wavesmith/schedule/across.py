@@ -101,10 +101,13 @@ class _Diamond:
         for inst in self.bottom.phis + [i for arm in self.arms for i in arm.phis + arm.insts]:
             wanted.update(inst.srcs)
         sunk: set[Inst] = set()
+        read_below: set[Source] = set()
         for inst in reversed(top.insts[-_MAX_INSTRUCTIONS:-1]):
-            is_free = inst in waiting and not any(result in wanted for result in inst.results)
+            goes = inst in waiting or _only_unpacks_for(inst, read_below)
+            is_free = goes and not any(result in wanted for result in inst.results)
             if is_free and (is_pure(inst) or _is_plain_store(inst, obstacles)):
                 sunk.add(inst)
+                read_below.update(inst.srcs)
                 continue
             if inst in waiting:
                 return  # the wait stays, whatever else goes
@@ -130,6 +133,11 @@ class _Diamond:
             elif is_slow_load(inst):
                 loaded.update(inst.results)
         return waiting
+
+
+def _only_unpacks_for(inst: Inst, read: set[Source]) -> bool:
+    """A dword takes fewer registers across the branch than its halves do."""
+    return (inst.op is g.LO16 or inst.op is g.HI16) and inst.results[0] in read
 
 
 def _is_plain_store(inst: Inst, obstacles: list[Inst]) -> bool:
