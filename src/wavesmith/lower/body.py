@@ -29,6 +29,7 @@ from wavesmith.reader.syntax import BasicBlock, Definition, Module, Parameter, S
 from wavesmith.reader.types import Type
 
 MAX_VALUES: Final = 8_000_000  # after inlining
+_NO_UNROLLING: Final = ("unroll.disable", "unroll.runtime.disable", "isvectorized")
 _FEW_CASES: Final = 16  # a switch with more is searched by bisection
 _NAMES: Final[dict[str, str]] = {}
 
@@ -273,9 +274,9 @@ class _Body:
 
 
 def _forbids_unrolling(module: Module, loop: str) -> bool:
-    """As `#pragma nounroll` does, and LLVM for the trips that its own unrolling leaves over."""
+    """As `#pragma nounroll` does, and LLVM for the trips that its own loops leave over."""
     hints = [module.metadata.get(item, item) for item in module.node(loop)]
-    return any("llvm.loop.unroll." in hint and 'disable"' in hint for hint in hints)
+    return any(f'"llvm.loop.{name}"' in hint for hint in hints for name in _NO_UNROLLING)
 
 
 def _is_unreachable(block: BasicBlock) -> bool:

@@ -1,15 +1,19 @@
-"""Recognise the loops whose trips are counted by constants.
+"""Facts about loops: above all, which have their trips counted by constants.
 
 Requires: `flow.normalize`.
 """
 
 from __future__ import annotations
 
+from typing import Final
+
 from wavesmith.ir import generic as g
 from wavesmith.ir.cleanup import resolve
-from wavesmith.ir.core import Function, Loop, Temp
+from wavesmith.ir.core import Block, Function, Loop, Temp
 from wavesmith.ir.evaluate import zeros_of_range
 from wavesmith.ir.operands import Imm, Source
+
+_TILE_DWORDS: Final = 16
 
 
 class Counter:
@@ -25,6 +29,11 @@ class Counter:
 
 def loops_of(function: Function) -> list[Loop]:
     return [b.loop for b in function.blocks if b.loop is not None and b.loop.header is b]
+
+
+def is_crowded(block: Block) -> bool:
+    """Whether its loop carries a whole tile, so that registers count for more than time."""
+    return block.loop is not None and len(block.loop.header.phis) >= _TILE_DWORDS
 
 
 def guess_divergence(function: Function) -> set[Source]:

@@ -3,7 +3,7 @@
 `(i + 1) * n + x` is `i * n + x`, plus `n`: one addition in place of three operations. That holds
 for dwords even where they wrap, so unlike `neighbours` this needs no promises, and gives none.
 
-Requires: `remove_dead_code`, for `Temp.block`. It leaves dead code.
+Requires: `flow.normalize`, and `remove_dead_code` for `Temp.block`. It leaves dead code.
 """
 
 from __future__ import annotations
@@ -17,6 +17,7 @@ from wavesmith.ir.core import Block, Function, Temp
 from wavesmith.ir.evaluate import DWORD
 from wavesmith.ir.operands import Imm, Source
 from wavesmith.isa.target import Target
+from wavesmith.optimize.counters import is_crowded
 from wavesmith.optimize.sums import Sum, element_index, has_free_address
 
 _MAX_APART: Final = 8  # indices; the earlier one keeps its register until the later is made
@@ -62,7 +63,7 @@ def chain_indices(function: Function, target: Target) -> None:
     b = Builder(function, target)
     for block in function.blocks:
         recent: list[_Index] = []
-        for value in _indices(block):
+        for value in [] if is_crowded(block) else _indices(block):
             index = _Index(value)
             if _takes_several_steps(value):
                 _chain(b, index, recent)

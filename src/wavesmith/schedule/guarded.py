@@ -19,6 +19,7 @@ from wavesmith.ir import generic as g
 from wavesmith.ir.core import NO_DEFS, Block, Function, Inst, Temp, define
 from wavesmith.ir.op import Op
 from wavesmith.ir.operands import Imm, Source, Undef
+from wavesmith.optimize.counters import is_crowded
 from wavesmith.schedule.loads import IMPURE, awaited_load, commutes, is_slow_load
 
 _MAX_DWORDS: Final = 12  # raised to one place
@@ -56,7 +57,8 @@ def raise_guarded_loads(function: Function) -> bool:
         return False
     raiser = _Raiser(function, function.blocks[loading[0].index : loading[-1].index])
     for block in loading[1:]:
-        raiser.raise_from(block)
+        if not is_crowded(block):
+            raiser.raise_from(block)
     return raiser.finish()
 
 
