@@ -76,7 +76,7 @@ def extensions():
     paths = [PACKAGE / name for name in COMPILED]
     files = [file for path in paths for file in ([path] if path.is_file() else path.glob("*.py"))]
     skipped = {PACKAGE / name for name in INTERPRETED}
-    chosen = sorted(str(f) for f in files if f not in skipped and f.name != "__init__.py")
+    chosen = sorted(str(f) for f in files if f not in skipped)
     options = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
     options += without_typing(chosen)
     return mypycify(
