@@ -17,6 +17,7 @@ from tools.isa_tables.records import Record, read_records, run_tblgen
 from tools.isa_tables.rows import describe
 from tools.isa_tables.selection import Row, select_rows, stem
 from tools.isa_tables.traits import Facts
+from wavesmith.isa.table import ALIASES
 from wavesmith.isa.target import TARGET_NAMES
 
 TABLES = Path(__file__).parents[2] / "src/wavesmith/isa/tables"
@@ -28,15 +29,14 @@ def make_table(name: str, records: dict[str, Record]) -> str:
     rows = select_rows(processor)
     layouts: dict[str, int] = {}
     lines = []
-    for row in rows:
+    for number, row in enumerate(rows):
         columns, layout = describe(row, processor, facts)
         columns.insert(-1, str(layouts.setdefault(layout, len(layouts))))
-        lines.append(" ".join(columns))
+        lines.append(" ".join([row.name, str(number), *columns]))
     header = f"# {name}, written by tools/isa_tables from LLVM's TableGen files: see NOTICE."
-    wave64 = [row.name.removesuffix("/64") for row in rows if row.name.endswith("/64")]
-    names = " ".join(row.name for row in rows)
-    parts = [header, " ".join(["wave64:", *wave64]), names, *lines, *layouts]
-    return "\n".join([*parts, _aliases(processor, rows), ""])
+    lines += [f"{number} {layout}" for layout, number in layouts.items()]
+    lines += [header, f"{ALIASES} {_aliases(processor, rows)}"]
+    return "".join(f"{line}\n" for line in sorted(lines))
 
 
 def _aliases(processor: Processor, rows: list[Row]) -> str:

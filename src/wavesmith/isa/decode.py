@@ -45,12 +45,12 @@ _NO_REGISTER: Final = -1
 class _Pattern:
     """The constant bits of one row."""
 
-    def __init__(self, row: int, name: str, words: list[int], masks: list[int]) -> None:
+    def __init__(self, row: list[str], words: list[int], masks: list[int]) -> None:
         self.row = row
         self.masks = masks
         self.words = [word & masks[index] for index, word in enumerate(words)]
         self.rank = sum([mask.bit_count() for mask in masks])
-        if "_imm" in name and "_sgpr" not in name:  # with no offset, a scalar load is both
+        if "_imm" in row[0] and "_sgpr" not in row[0]:  # with no offset, a scalar load is both
             self.rank += 32
 
     def matches(self, words: list[int]) -> bool:
@@ -202,12 +202,12 @@ class Decoder:
     def __init__(self, target: Target) -> None:
         self.target = target
         self.table = opcodes(target)
-        self.families: dict[int, list[int]] = {}  # rows
+        self.families: dict[int, list[list[str]]] = {}  # rows
         self.groups: dict[int, _Group] = {}
         self.known: dict[bytes, Inst] = {}
         self.usual_size: dict[int, int] = {}  # of the last instruction with this first word
         for row in self.table.rows():
-            first_word = int(self.table.columns(row)[3].partition(",")[0], 16)
+            first_word = int(row[5].partition(",")[0], 16)
             self.families.setdefault(first_word >> _FAMILY_SHIFT, []).append(row)
 
     def decode(self, data: bytes, offset: int) -> tuple[Inst, int]:
@@ -250,17 +250,16 @@ class Decoder:
             return [dual] if len(words) > 1 else []
         group = self._group(words[0] >> _PREFIX_SHIFT)
         patterns = group.patterns.get(words[0] & group.mask, [])
-        return [self.table.row(pattern.row) for pattern in patterns if pattern.matches(words)]
+        return [self.table.op_of(pattern.row) for pattern in patterns if pattern.matches(words)]
 
     def _group(self, prefix: int) -> _Group:
         group = self.groups.get(prefix)
         if group is None:
             patterns = []
             for row in self.families.get(prefix >> (_FAMILY_SHIFT - _PREFIX_SHIFT), []):
-                columns = self.table.columns(row)
-                words, masks = read_words(columns[3]), read_words(columns[4])
+                words, masks = read_words(row[5]), read_words(row[6])
                 if not (words[0] >> _PREFIX_SHIFT ^ prefix) & masks[0] >> _PREFIX_SHIFT:
-                    patterns.append(_Pattern(row, self.table.row_names[row], words, masks))
+                    patterns.append(_Pattern(row, words, masks))
             group = self.groups[prefix] = _Group(patterns)
         return group
 

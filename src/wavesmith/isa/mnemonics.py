@@ -28,9 +28,9 @@ class Mnemonics:
         self.aliases = dict(self.table.aliases())
         self.names: dict[str, list[str]] = {}  # of opcodes, by mnemonic without a suffix
         self.found: dict[str, list[MachineOp]] = {}
-        for row, name in enumerate(self.table.row_names):
-            if "/" not in name:
-                self.names.setdefault(_split(self.table.columns(row)[0])[0], []).append(name)
+        for row in self.table.rows():
+            if not row[0].endswith("/alt"):
+                self.names.setdefault(_split(row[2])[0], []).append(row[0].removesuffix("/64"))
         self.halves = {op.mnemonic: op for op in duals(target).written.values()}
         for mnemonic, op in list(self.halves.items()):
             self.halves[mnemonic.replace("_num_", "_")] = op

@@ -1,11 +1,11 @@
 """Each target's opcodes, read from `tables/NAME.table`, which `tools.isa_tables` writes.
 
-A table is text. After a header with the counts come a line of names, a row for each name, the
-layouts that rows share, and a line of aliases. Opening one only splits it into lines; a row
-becomes an Op when it is first asked for.
+A table is text: a comment, the layouts that rows share, a line of aliases, and the rows. Each line
+starts with its key, and the lines are sorted. So opening a table parses nothing: a row is found by
+bisection, and becomes an Op, when it is first asked for.
 
-    row:     mnemonic form flags words masks layout facts
-    layout:  defs | srcs | modifiers | implicit reads | implicit writes | positional | trailing
+    name number mnemonic form flags words masks layout facts
+    layout defs | srcs | modifiers | implicit reads | implicit writes | positional | trailing
 
 A name may end in `/64`, for the row that serves wave64 on RDNA, or `/alt`, for a second encoding
 that is only decoded.
@@ -23,30 +23,28 @@ from wavesmith.isa import __file__ as _package_file
 from wavesmith.isa.layout import Field, Layout, MachineOp, Modifier, Operand, Piece
 from wavesmith.isa.target import Target
 
-_HEADER_LINES: Final = 3
+ALIASES: Final = "="  # the key of their line, which sorts just before the rows
 _TABLES: Final[dict[str, Table]] = {}
 
 
 class Table:
     """The opcodes of one processor at one wave size."""
 
-    def __init__(self, target: Target, text: str) -> None:
+    def __init__(self, target: Target, text: bytes) -> None:
         self.processor = target.name
         self.mask_size = target.mask_size
-        self._lines = text.split("\n")
-        self.row_names = self._lines[2].split(" ")
-        self._rows = {name: row for row, name in enumerate(self.row_names)}
-        if target.wave_size == 64:
-            for name in self._lines[1].split()[1:]:
-                self._rows[name] = self._rows[name + "/64"]
-        self._ops: dict[int, MachineOp] = {}
-        self._named: dict[str, Op] = {}
+        self._text = text
+        self._is_wave64_on_rdna = target.wave_size == 64 and target.has("wave32")
+        self._named: dict[str, Op | None] = {}
+        self._ops: dict[str, MachineOp] = {}
         self._layouts: dict[str, Layout] = {}
 
     def get(self, name: str) -> Op | None:
         op = self._named.get(name)
-        if op is None and name in self._rows:
-            op = self._named[name] = self.row(self._rows[name])
+        if op is None and name not in self._named:
+            line = self._line(name + "/64") if self._is_wave64_on_rdna else ""
+            line = line or self._line(name)
+            op = self._named[name] = self.op_of(line.split()) if line[:1].isalpha() else None
         return op
 
     def __getitem__(self, name: str) -> Op:
@@ -56,35 +54,52 @@ class Table:
         return op
 
     def __contains__(self, name: str) -> bool:
-        return name in self._rows
+        return self.get(name) is not None
 
     def names(self) -> list[str]:
         """Every opcode's name. VOPD pairs are not among them: see `isa.vopd`."""
-        return [name for name in self.row_names if "/" not in name]
+        return [row[0].removesuffix("/64") for row in self.rows() if not row[0].endswith("/alt")]
 
-    def rows(self) -> list[int]:
-        """The rows for this wave size, second encodings included."""
-        return [row for name, row in self._rows.items() if not name.endswith("/64")]
+    def rows(self) -> list[list[str]]:
+        """The columns of each row for this wave size, second encodings included."""
+        rows: list[list[str]] = []
+        for line in self._text.decode().partition(f"\n{ALIASES} ")[2].splitlines()[1:]:
+            row = line.split()
+            if not row[0].endswith("/64"):
+                rows.append(row)
+            elif self._is_wave64_on_rdna:
+                rows[-1] = row
+        return rows
 
     def aliases(self) -> list[tuple[str, str]]:
         """Other mnemonics that the assembler accepts, each with the one that it stands for."""
-        words = self._lines[-2].split()
-        return [(words[index], words[index + 1]) for index in range(0, len(words), 2)]
+        words = self._line(ALIASES).split()
+        return [(words[index], words[index + 1]) for index in range(1, len(words), 2)]
 
-    def columns(self, row: int) -> list[str]:
-        return self._lines[_HEADER_LINES + row].split(" ")
-
-    def row(self, row: int) -> MachineOp:
-        op = self._ops.get(row)
+    def op_of(self, row: list[str]) -> MachineOp:
+        op = self._ops.get(row[0])
         if op is None:
-            op = self._ops.setdefault(row, self._read_row(row))  # one Op, even between threads
+            op = self._ops.setdefault(row[0], self._read_row(row))  # one Op, even between threads
         return op
 
-    def _read_row(self, row: int) -> MachineOp:
-        mnemonic, form, flags, words, _, layout, facts = self.columns(row)
-        name = self.row_names[row].partition("/")[0]
+    def _line(self, key: str) -> str:
+        """The line with this key, or nothing."""
+        text, wanted = self._text, f"{key} ".encode()
+        low, high = 0, len(text)
+        while low < high:
+            start = text.rfind(b"\n", 0, (low + high) // 2) + 1
+            end = text.index(b"\n", start)
+            found = text[start : start + len(wanted)]
+            if found == wanted:
+                return text[start:end].decode()
+            low, high = (end + 1, high) if found < wanted else (low, start)
+        return ""
+
+    def _read_row(self, row: list[str]) -> MachineOp:
+        key, number, mnemonic, form, flags, words, _, layout, facts = row
+        name = key.partition("/")[0]
         op = MachineOp(name, int(flags, 16), self._layout(layout), read_words(words))
-        op.index = row
+        op.index = int(number)
         op.mnemonic = mnemonic
         if form != "-":
             op.form = form
@@ -97,7 +112,7 @@ class Table:
     def _layout(self, number: str) -> Layout:
         layout = self._layouts.get(number)
         if layout is None:
-            line = self._lines[_HEADER_LINES + len(self.row_names) + int(number)]
+            line = self._line(number).partition(" ")[2]
             layout = self._layouts[number] = self._read_layout(line)
         return layout
 
@@ -142,8 +157,7 @@ def opcodes(target: Target) -> Table:
     if table is None:
         path = os.path.join(os.path.dirname(_package_file), "tables", f"{target.name}.table")
         with open(path, "rb") as file:
-            text = file.read().decode().replace("\r", "")
-        table = _TABLES.setdefault(target.key, Table(target, text))
+            table = _TABLES.setdefault(target.key, Table(target, file.read()))
     return table
 
 
