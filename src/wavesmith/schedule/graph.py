@@ -9,6 +9,7 @@ from wavesmith.schedule.costs import Figures
 
 _MAX_VISITED: Final = 400
 _NO_VALUES: Final[list[Value]] = []
+_NO_NODES: Final[list[Node]] = []
 
 
 class Node:
@@ -101,6 +102,12 @@ class Graph:
                 if earlier.index >= first:
                     return
             node.follow(boundary)
+
+    def break_cycles(self) -> None:
+        """So that it is freed with its last reference, and not by the collector."""
+        for value in self.values:
+            value.maker = None
+            value.readers = _NO_NODES
 
     def instructions(self, order: list[Node]) -> list[Inst]:
         insts: list[Inst] = []

@@ -21,9 +21,10 @@ from wavesmith.isa.budget import Budget
 from wavesmith.isa.target import Target
 from wavesmith.model.costs import Model
 from wavesmith.schedule.costs import Costs
+from wavesmith.schedule.graph import Graph
 from wavesmith.schedule.placer import Order
 from wavesmith.schedule.search import Search
-from wavesmith.schedule.throughput import busiest_cycles, cycles_per_wave
+from wavesmith.schedule.throughput import Throughput, cycles_per_wave
 from wavesmith.schedule.values import GraphBuilder
 
 _MARGIN: Final = 6  # registers left for copies, and for the gaps between tuples
@@ -38,27 +39,68 @@ def schedule(kernel: KernelFunction, target: Target, model: Model) -> None:
     needed = scheduler.fewest_registers()
     waves = scheduler.waves(needed)
     limit = min(scheduler.limit(waves), needed + needed // 4 + _MODEST_EXTRA)
-    orders = [search.quickest(limit) for search in scheduler.searches]
+    orders = [part.quickest(limit) for part in scheduler.parts]
     if any(order.was_limited for order in orders):
         orders = scheduler.spend_registers(orders, waves, limit)
-    for block, search, order in zip(scheduler.blocks, scheduler.searches, orders, strict=True):
-        insts = search.graph.instructions(order.nodes)
-        block.insts = [inst for inst in insts if inst.op is not g.WAVE_BARRIER]
+    for index, part in enumerate(scheduler.parts):
+        part.block.insts = [inst for inst in orders[index].insts if inst.op is not g.WAVE_BARRIER]
+        part.drop_graph()
+
+
+class _Part:
+    """A block. Its graph is kept only while needed, so that the next reuses memory in the cache."""
+
+    def __init__(
+        self, block: Block, liveness: Liveness, builder: GraphBuilder, throughput: Throughput
+    ) -> None:
+        self.block = block
+        self.live_out = liveness.live_out[block.index]
+        self.peak = liveness.peak(block)
+        self.builder = builder
+        self.throughput = throughput
+        self.busiest = -1  # see `Throughput`; known after `quickest`
+        self._search: Search | None = None
+
+    def search(self) -> Search:
+        if self._search is None:
+            graph = self.builder.build(self.block, self.live_out)
+            self._search = Search(graph, self.peak, self.block.loop is not None)
+        return self._search
+
+    def quickest(self, limit: int) -> _Result:
+        search = self.search()
+        result = _Result(search.graph, search.quickest(limit))
+        if self.busiest < 0:
+            self.busiest = self.throughput.busiest_cycles(search.graph)
+        if not result.was_limited:  # more registers would be of no use
+            self.drop_graph()
+        return result
+
+    def drop_graph(self) -> None:
+        if self._search is not None:
+            self._search.graph.break_cycles()
+            self._search = None
+
+
+class _Result:
+    """An order that does not hold on to its graph."""
+
+    def __init__(self, graph: Graph, order: Order) -> None:
+        self.insts = graph.instructions(order.nodes)
+        self.cycles = order.cycles
+        self.was_limited = order.was_limited
 
 
 class _Scheduler:
     def __init__(self, kernel: KernelFunction, target: Target, model: Model) -> None:
         self.target = target
-        self.model = model
         self.budget = Budget(kernel, target)
         liveness = Liveness(kernel, VECTOR)
         builder = GraphBuilder(kernel.id_count, Costs(model, target))
-        self.searches: list[Search] = []
-        self.blocks = [block for block in kernel.blocks if _has_a_choice(block)]
+        throughput = Throughput(model, target)
+        blocks = [block for block in kernel.blocks if _has_a_choice(block)]
+        self.parts = [_Part(block, liveness, builder, throughput) for block in blocks]
         self.carried = max([len(values) for values in liveness.live_out])
-        for block in self.blocks:
-            graph = builder.build(block, liveness.live_out[block.index])
-            self.searches.append(Search(graph, liveness.peak(block), block.loop is not None))
         self.ceiling = self.budget.vgprs
         if self.budget.agprs:
             accumulators = max([_accumulators(values) for values in liveness.live_out])
@@ -75,33 +117,32 @@ class _Scheduler:
         """A block is squeezed only if it fits neither full occupancy nor what another needs."""
         free = self.limit(self.target.max_waves)
         needed = self.carried
-        for search in sorted(self.searches, key=_peak, reverse=True):
+        for part in sorted(self.parts, key=_peak, reverse=True):
             room = min(max(free, needed), self.limit(self.waves(needed)))
-            needed = max(needed, search.squeeze() if search.peak > room else search.peak)
+            needed = max(needed, part.search().squeeze() if part.peak > room else part.peak)
         return needed
 
-    def spend_registers(self, orders: list[Order], waves: int, limit: int) -> list[Order]:
+    def spend_registers(self, orders: list[_Result], waves: int, limit: int) -> list[_Result]:
         """Try the rest of this step of occupancy, and then the next few steps."""
-        busiest = [busiest_cycles(each.graph, self.model, self.target) for each in self.searches]
-        best, best_cycles = orders, self._cycles(busiest, orders, waves)
-        least_cycles = sum([busiest[index] * frequency(b) for index, b in enumerate(self.blocks)])
+        best, best_cycles = orders, self._cycles(orders, waves)
+        least_cycles = sum([part.busiest * frequency(part.block) for part in self.parts])
         for fewer in range(waves, max(waves - _MAX_WAVES_LOST, self.budget.min_waves) - 1, -1):
             wanted = best_cycles * (_WORTH_REGISTERS if fewer == waves else _WORTH_A_WAVE)
             if self.limit(fewer) > limit and least_cycles < wanted:
                 limit = self.limit(fewer)
                 orders = [
-                    search.quickest(limit) if order.was_limited else order
-                    for search, order in zip(self.searches, orders, strict=True)
+                    part.quickest(limit) if order.was_limited else order
+                    for part, order in zip(self.parts, orders, strict=True)
                 ]
-                cycles = self._cycles(busiest, orders, fewer)
+                cycles = self._cycles(orders, fewer)
                 if cycles < wanted:
                     best, best_cycles = orders, cycles
         return best
 
-    def _cycles(self, busiest: list[int], orders: list[Order], waves: int) -> float:
+    def _cycles(self, orders: list[_Result], waves: int) -> float:
         total = 0.0
-        for index, block in enumerate(self.blocks):
-            total += cycles_per_wave(busiest[index], orders[index].cycles, waves) * frequency(block)
+        for part, order in zip(self.parts, orders, strict=True):
+            total += cycles_per_wave(part.busiest, order.cycles, waves) * frequency(part.block)
         return total
 
 
@@ -111,8 +152,8 @@ def _has_a_choice(block: Block) -> bool:
     return len(insts) > 2 or insts[0].op.flags & (LOADS | STORES | EFFECTS) != 0
 
 
-def _peak(search: Search) -> int:
-    return search.peak
+def _peak(part: _Part) -> int:
+    return part.peak
 
 
 def _accumulators(values: list[Temp]) -> int:
