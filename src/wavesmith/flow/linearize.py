@@ -18,7 +18,7 @@ from wavesmith.flow.masks import Masks, MaskVariable
 from wavesmith.ir import generic as g
 from wavesmith.ir.cfg import add_edge, end_with_jump, find_dominators
 from wavesmith.ir.cleanup import apply_forwards, remove_trivial_phis
-from wavesmith.ir.core import NO_DEFS, Block, Function, Inst, Temp
+from wavesmith.ir.core import NO_DEFS, SCALAR, Block, Function, Inst, Temp
 from wavesmith.ir.op import CONVERGENT, DOUBLE, EFFECTS, LOADS, SMEM, VMEM
 from wavesmith.ir.operands import Imm, Source, Undef
 from wavesmith.isa.target import Target
@@ -125,7 +125,7 @@ class _Linearizer:
                 skip_restore(self.masks, block)
         self.function.set_blocks(self.layout)
         remove_trivial_phis(self.function, self.first_id)
-        apply_forwards(self.function)
+        apply_forwards(self.function, g.APART << SCALAR)
 
     def _begin(self, block: Block) -> None:
         start = self.starts[block.index]

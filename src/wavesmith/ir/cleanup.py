@@ -69,19 +69,27 @@ def _forward_if_trivial(phi: Inst, first_id: int) -> bool:
     return True
 
 
-def apply_forwards(function: Function) -> None:
-    """Rewrite machine operands so that no dword of theirs is forwarded."""
+def apply_forwards(function: Function, apart: int = 0) -> None:
+    """Rewrite machine operands so that no dword of theirs is forwarded.
+
+    Instructions with the flag `apart` are known to have none.
+    """
     for block in function.blocks:
         for phi in block.phis:
             phi.srcs = [resolve(src) for src in phi.srcs]
         insts: list[Inst] = []
         for inst in block.insts:
-            for index, src in enumerate(inst.srcs):
-                if isinstance(src, Temp) and (len(src.parts) > 1 or src.forward is not None):
-                    parts = [_resolve_part(function, part, insts) for part in src.parts]
-                    inst.srcs[index] = function.join(parts)
+            if not inst.flags & apart:
+                _resolve_sources(function, inst, insts)
             insts.append(inst)
         block.insts = insts
+
+
+def _resolve_sources(function: Function, inst: Inst, insts: list[Inst]) -> None:
+    for index, src in enumerate(inst.srcs):
+        if isinstance(src, Temp) and (len(src.parts) > 1 or src.forward is not None):
+            parts = [_resolve_part(function, part, insts) for part in src.parts]
+            inst.srcs[index] = function.join(parts)
 
 
 def _resolve_part(function: Function, part: Temp, insts: list[Inst]) -> Temp:

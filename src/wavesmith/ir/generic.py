@@ -33,8 +33,10 @@ SQUEEZED: Final = 1 << 17  # a copy made after live ranges were measured, so wit
 REPLAYED: Final = 1 << 18  # may run twice under XNACK, so its result must spare its sources
 PINNED: Final = 1 << 19  # follows a scheduling hint, so nothing may pass it
 ASYNC: Final = 1 << 24  # a load to LDS that only `wait.asyncmark` waits for
-APART: Final = 1 << 25  # shifted by a bank: `Ranges` found no operand in it, so walks may skip it
-ROLLED: Final = 1 << 26  # the branch that ends a loop which is not to be unrolled
+ROLLED: Final = 1 << 25  # the branch that ends a loop which is not to be unrolled
+# Shifted by a bank: `Ranges` found no operand in that one, so walks may skip the instruction.
+# Whoever gives it such an operand must have the ranges of one of its old banks measured next.
+APART: Final = 1 << 26
 FAST_MATH: Final = NNAN | NINF | NSZ | ARCP | CONTRACT | AFN | REASSOC
 
 # LLVM's address spaces.

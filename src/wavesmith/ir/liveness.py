@@ -60,6 +60,8 @@ class Liveness:
                             for part in src.parts:
                                 _note_use(uses, part, ~pred.index)
             for inst in block.insts:
+                if inst.flags & APART << bank:
+                    continue
                 for src in inst.srcs:
                     if isinstance(src, Temp) and src.bank == bank:
                         for part in src.parts:

@@ -21,15 +21,17 @@ from wavesmith.reader.types import Type
 
 
 def require(s: Statement, signature: str) -> None:
-    found = [s.type] + [operand.type for operand in s.operands]
-    shared: dict[str, Type] = {}
-    fits = len(found) == len(signature)
-    for letter, type in zip(signature, found, strict=False):
-        fits = fits and _fits(letter, type)
-        if letter in "ifT":
-            fits = fits and shared.setdefault(letter, type) is type
-    if not fits:
+    if len(signature) != 1 + len(s.operands):
         raise mismatch(s)
+    for place, letter in enumerate(signature):
+        type = _type_at(s, place)
+        first = signature.find(letter) if letter in ("i", "f", "T") else place
+        if not _fits(letter, type) or type is not _type_at(s, first):
+            raise mismatch(s)
+
+
+def _type_at(s: Statement, place: int) -> Type:
+    return s.operands[place - 1].type if place else s.type
 
 
 def mismatch(s: Statement) -> InputError:

@@ -14,7 +14,7 @@ from typing import Final
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import NO_DEFS, SCALAR, Block, Inst, Temp
 from wavesmith.ir.liveness import DEAD, Liveness, clobbers_early, tied_source
-from wavesmith.ir.operands import VCC, Def, Source, Use
+from wavesmith.ir.operands import VCC, Def, Use
 from wavesmith.isa.target import Target
 from wavesmith.regalloc.edges import Borders, Moves, connect_blocks
 from wavesmith.regalloc.files import FIRST_REGISTER, alignment, constant_of, pinned_register
@@ -264,24 +264,21 @@ class _Assigner:
         self.registers.origins.clear()
 
     def _read(self, inst: Inst, index: int) -> None:
-        srcs: list[Source] = []
-        for src in inst.srcs:
+        for number, src in enumerate(inst.srcs):
             if not isinstance(src, Temp) or src.bank != self.bank:
-                srcs.append(src)
                 continue
             reg = src.parts[0].reg
             use = self.uses[reg]
             if use is None or use.size != len(src.parts):
                 use = self.uses[reg] = Use(self.first + reg, len(src.parts))
-            srcs.append(use)
+            inst.srcs[number] = use
             for part in src.parts:
                 if part.mark == index:
                     self.registers.release(part)
-        inst.srcs = srcs
 
     def _write(self, inst: Inst) -> None:
         if inst.defs is NO_DEFS:
-            inst.defs = [UNASSIGNED] * len(inst.results)
+            inst.defs = [UNASSIGNED for _ in inst.results]
         for number, result in enumerate(inst.results):
             if result.bank != self.bank:
                 continue

@@ -48,7 +48,7 @@ class Bank:
     def needed(self) -> int:
         """The registers that it takes without spilling, the reserved ones included."""
         named = self._named()
-        return max(self.peak + len(named), max(named, default=-1) + 1)
+        return max(self.peak + len(named), max(named) + 1) if named else self.peak
 
     def coalesce(self, room: int) -> Groups:
         """Copies that are made before loops may raise the pressure to `room`."""

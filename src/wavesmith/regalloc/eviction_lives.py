@@ -11,6 +11,7 @@ from bisect import bisect_left
 from typing import Final
 
 from wavesmith.ir.core import Block, Inst, Loop, Temp
+from wavesmith.ir.generic import APART
 from wavesmith.ir.liveness import Liveness
 from wavesmith.ir.op import MFMA, WMMA
 
@@ -87,27 +88,31 @@ class Lives:
         self.blocks += [block] * len(block.insts)
 
     def _find_references(self, block: Block) -> None:
-        bank = self.liveness.bank
         position = self.starts[block.index]
         for value in self.liveness.phi_results(block):
             self.of[value] = Life(value, block, position - 1)
         for inst in block.insts:
-            for src in inst.srcs:
-                if isinstance(src, Temp) and src.bank == bank:
-                    for part in src.parts:
-                        self.of[part].reads.append(position)
-                    if len(src.parts) > 1:
-                        self._join(inst, src.parts)
-            for result in inst.results:
-                if result.bank == bank:
-                    for part in result.parts:
-                        self.of[part] = Life(part, block, position)
-                    if len(result.parts) == 2 or inst.op.flags & (MFMA | WMMA):
-                        self._join(inst, result.parts)
+            if not inst.flags & APART << self.liveness.bank:
+                self._find_operands(block, inst, position)
             position += 1
         for succ in block.succs:
             if succ.phis:
                 self._find_phi_reads(block, succ, position - 1)
+
+    def _find_operands(self, block: Block, inst: Inst, position: int) -> None:
+        bank = self.liveness.bank
+        for src in inst.srcs:
+            if isinstance(src, Temp) and src.bank == bank:
+                for part in src.parts:
+                    self.of[part].reads.append(position)
+                if len(src.parts) > 1:
+                    self._join(inst, src.parts)
+        for result in inst.results:
+            if result.bank == bank:
+                for part in result.parts:
+                    self.of[part] = Life(part, block, position)
+                if len(result.parts) == 2 or inst.op.flags & (MFMA | WMMA):
+                    self._join(inst, result.parts)
 
     def _join(self, inst: Inst, parts: list[Temp]) -> None:
         size = _WMMA_UNIT if inst.op.flags & WMMA else _UNIT

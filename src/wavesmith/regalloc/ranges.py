@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from wavesmith.ir.core import ACCUMULATOR, SCALAR, Block, Inst, Loop, Temp
+from wavesmith.ir.core import ACCUMULATOR, SCALAR, VECTOR_SLOT, Block, Inst, Loop, Temp
 from wavesmith.ir.generic import APART, SQUEEZED
 from wavesmith.ir.liveness import Liveness, clobbers_early, room_needed, tied_source
 from wavesmith.ir.op import LOADS, SMEM, STORES, VMEM
@@ -18,6 +18,7 @@ STEP: Final = 4
 FOREVER: Final = 1 << 60
 NO_SEGMENTS: Final[list[int]] = []
 _NOT_LIVE: Final = -1  # the `reg` of any value before it is assigned
+_APART_FROM_ALL: Final = (APART << VECTOR_SLOT + 1) - APART
 _LOAD_SHADOW: Final = 24 * STEP  # by then the rest of it has likely been awaited
 _STORE_SHADOW: Final = 2 * STEP  # CDNA3 ISA 4.5: a wide store's data is read two states late
 
@@ -75,40 +76,52 @@ class Ranges:
         phis = liveness.phi_results(block)
         for value in phis:
             self._begin(value, start)
-        first = start // STEP
-        self.pressure[first] = max(self.pressure[first], len(live_in) + len(phis))
-        self.peaks.append(max(self.pressure[first : end // STEP]))
+        peak = max(self.pressure[start // STEP], len(live_in) + len(phis))
+        self.pressure[start // STEP] = peak
+        for cell in range(start // STEP, end // STEP):
+            peak = max(peak, self.pressure[cell])
+        self.peaks.append(peak)
 
     def _walk_back(self, block: Block, live: int) -> None:
-        bank = self.bank
-        apart = APART << bank
+        apart = APART << self.bank
         reads = self.position(block, len(block.insts))
         for inst in reversed(block.insts):
             reads -= STEP
-            written = 0
-            for result in inst.results:
-                if result.bank == bank:
-                    written += len(result.parts)
-                    live -= self._define(inst, result, reads)
-                elif result.bank == ACCUMULATOR:
-                    self.has_accumulators = True
-            needed = live + written
-            is_apart = not written
-            for src in inst.srcs:
-                if isinstance(src, Temp) and src.bank == bank:
-                    is_apart = False
-                    for part in src.parts:
-                        if part.reg == _NOT_LIVE:
-                            part.reg = reads + 1
-                            live += 1
-            inst.flags = inst.flags & ~(SQUEEZED | apart) | (apart if is_apart else 0)
-            if written > 1 or (written and clobbers_early(inst)):
-                needed = max(needed, live + room_needed(inst, bank, written))
-            self.pressure[reads // STEP] = max(needed, live)
+            if inst.flags & apart:
+                self.pressure[reads // STEP] = live
+            else:
+                live = self._step_back(inst, reads, live)
+            inst.flags &= ~SQUEEZED
+            if not inst.flags & APART << ACCUMULATOR:
+                self.has_accumulators = True
             if inst.op.flags & self._hazards:
                 self._cast_shadow(inst, reads)
             else:
                 self._clause_end = 0
+
+    def _step_back(self, inst: Inst, reads: int, live: int) -> int:
+        """From the number of values that are live after it to that before it."""
+        bank = self.bank
+        banks = written = 0
+        for result in inst.results:
+            banks |= APART << result.bank
+            if result.bank == bank:
+                written += len(result.parts)
+                live -= self._define(inst, result, reads)
+        needed = live + written
+        for src in inst.srcs:
+            if isinstance(src, Temp):
+                banks |= APART << src.bank
+                if src.bank == bank:
+                    for part in src.parts:
+                        if part.reg == _NOT_LIVE:
+                            part.reg = reads + 1
+                            live += 1
+        inst.flags = (inst.flags | _APART_FROM_ALL) ^ banks
+        if written > 1 or (written and clobbers_early(inst)):
+            needed = max(needed, live + room_needed(inst, bank, written))
+        self.pressure[reads // STEP] = max(needed, live)
+        return live
 
     def _define(self, inst: Inst, result: Temp, reads: int) -> int:
         """Gives how many of its dwords were live."""

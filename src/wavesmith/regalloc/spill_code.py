@@ -91,7 +91,7 @@ class SpillCode:
         for record in self.spilled.values():
             for reload in record.account.reloads:  # a slot may turn out to hold one constant
                 reload.srcs = [resolve(src) for src in reload.srcs]
-        apply_forwards(self.function)
+        apply_forwards(self.function, g.APART << self.bank)
         return [record.account for record in self.spilled.values()]
 
     def _rename(self, block: Block) -> None:
@@ -99,6 +99,9 @@ class SpillCode:
         for phi in block.phis:
             self._define(phi.results[0], block, insts)
         for inst in block.insts:
+            if inst.flags & g.APART << self.bank:
+                insts.append(inst)
+                continue
             if inst.op is g.SPILL and inst.results[0].id >= self.first_id:
                 value = inst.srcs[0]
                 assert isinstance(value, Temp)

@@ -175,6 +175,8 @@ class _Legalizer(Dwords):
         if isinstance(first, Use):
             return first
         accepts = slot.accepts
+        if isinstance(first, Temp) and len(dwords) == 1 and first.bank == VECTOR and accepts & VGPR:
+            return first  # as most are
         scalar = True
         constant = True
         for dword in dwords:
