@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from wavesmith.ir.core import ACCUMULATOR, SCALAR, VECTOR_SLOT, Block, Inst, Loop, Temp
+from wavesmith.ir.core import ACCUMULATOR, NO_BANK, SCALAR, VECTOR_SLOT, Block, Inst, Loop, Temp
 from wavesmith.ir.generic import APART, SQUEEZED
 from wavesmith.ir.liveness import Liveness, clobbers_early, room_needed, tied_source
 from wavesmith.ir.op import LOADS, SMEM, STORES, VMEM
@@ -104,14 +104,14 @@ class Ranges:
         bank = self.bank
         banks = written = 0
         for result in inst.results:
-            banks |= APART << result.bank
+            banks |= _flag_of(result)
             if result.bank == bank:
                 written += len(result.parts)
                 live -= self._define(inst, result, reads)
         needed = live + written
         for src in inst.srcs:
             if isinstance(src, Temp):
-                banks |= APART << src.bank
+                banks |= _flag_of(src)
                 if src.bank == bank:
                     for part in src.parts:
                         if part.reg == _NOT_LIVE:
@@ -150,6 +150,10 @@ class Ranges:
             until = max(until, reads + 2 + _STORE_SHADOW)
         if until:
             self.shadows[reads + 1] = until
+
+
+def _flag_of(value: Temp) -> int:
+    return 0 if value.bank == NO_BANK else APART << value.bank
 
 
 def first_after(segments: list[int], position: int) -> int:
