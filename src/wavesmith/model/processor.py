@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from typing import Any
 
 from wavesmith.errors import InputError
@@ -93,12 +92,20 @@ class Processor:
         return found
 
     def operand_latency(self, producer: str, def_index: int, consumer: str, src_index: int) -> int:
-        writer, reader = copy.copy(self.find(producer)[0]), copy.copy(self.find(consumer)[0])
+        writer, reader = self.find(producer)[0], self.find(consumer)[0]
         if not 0 <= def_index < writer.definitions:
             raise InputError(f"{producer} has no definition {def_index}")
-        writer.definitions, reader.definitions = def_index + 1, 0  # the rest are not asked about
+        writer, reader = _cut_to(writer, def_index + 1), _cut_to(reader, 0)
         cost_of = self.model.cost_of
         return self.model.latency_between(cost_of(writer), def_index, cost_of(reader), src_index)
+
+
+def _cut_to(instruction: Instruction, definitions: int) -> Instruction:
+    """Without the definitions that nobody asks about. `copy.copy` cannot make a compiled class."""
+    cut = Instruction(instruction.name, instruction.group, definitions)
+    cut.base, cut.own = instruction.base, instruction.own
+    cut.features, cut.no_data = instruction.features, instruction.no_data
+    return cut
 
 
 def _declare(name: str, entry: Description) -> Instruction:
