@@ -20,7 +20,7 @@ from wavesmith.isa.table import opcodes
 from wavesmith.isa.target import Target
 
 _MAX_LINKS: Final = 7  # each holds a mask from the top of the chain
-_MAX_VGPRS: Final = 8  # that a chain makes live early
+_MAX_VGPRS: Final = 4  # that a chain makes live early
 _MAX_LINK_SIZE: Final = 12
 _MAX_ARMS_SIZE: Final = 40
 
