@@ -110,3 +110,41 @@ done:
     out = np.zeros(64, np.uint32)
     launch(code, None, out, np.uint32(7))
     assert (out == (np.arange(1000, 1010)[:, None] * np.arange(64) // 7).sum(0)).all()
+
+
+@pytest.mark.parametrize(("test", "taken", "other"), [("eq", "one", "two"), ("ne", "two", "one")])
+def test_a_value_that_two_arms_share_leaves_a_nest_with_its_readers(target, test, taken, other):
+    """The inner loop makes the two products one. Only one of its readers can leave the outer."""
+    body = f"""  %q = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  br label %outer
+outer:
+  %i = phi i32 [ 1, %entry ], [ %i1, %end ]
+  br label %inner
+inner:
+  %j = phi i32 [ 0, %outer ], [ %j1, %latch ]
+  %first = icmp {test} i32 %j, 0
+  br i1 %first, label %{taken}, label %{other}
+one:
+  %x = mul i32 %t, %n
+  %y = xor i32 %x, %i
+  %old1 = atomicrmw add ptr addrspace(1) %q, i32 %y monotonic
+  br label %latch
+two:
+  %same = mul i32 %t, %n
+  %z = xor i32 %same, 5
+  %w = or i32 %z, %i
+  %old2 = atomicrmw add ptr addrspace(1) %q, i32 %w monotonic
+  br label %latch
+latch:
+  %j1 = add i32 %j, 1
+  %again = icmp ult i32 %j1, %n
+  br i1 %again, label %inner, label %end
+end:
+  %i1 = add i32 %i, 1
+  %more = icmp ult i32 %i1, %n
+  br i1 %more, label %outer, label %done
+done:"""
+    out = np.zeros(64, np.uint32)
+    launch(build(kernel(body, params=", i32 %n"), target), None, out, np.uint32(3))
+    product = 3 * np.arange(64)
+    assert (out == sum((product ^ i) + 2 * (product ^ 5 | i) for i in (1, 2))).all()

@@ -110,3 +110,29 @@ def test_an_index_is_a_stride_from_the_one_before_even_if_its_product_wraps(targ
     data, out = np.arange(512, dtype=np.uint32), np.zeros((4, 64), np.uint32)
     launch(code, data, out, np.int32(1 << 26 | 1), np.int32(64))
     assert (out == data.reshape(8, 64)[1 + np.array(rows)]).all()
+
+
+@pytest.mark.parametrize(
+    "offset",
+    [
+        "%w = zext i32 %next to i64\n%s = shl i64 %w, 2\n%f = freeze i64 %s",
+        "%s = shl nuw i32 %next, 3\n%o = or i32 %s, 4\n%c = freeze i32 %o\n%f = zext i32 %c to i64",
+    ],
+)
+def test_an_offset_that_was_frozen_is_the_one_that_was_tested(target, offset):
+    """The sum wraps despite its flag. Any value may come of that, but only one."""
+    body = f"""  %x = xor i32 %t, %ones
+  %next = add nuw i32 %x, 64
+  {offset}
+  %inside = icmp ult i64 %f, 512
+  br i1 %inside, label %load, label %done
+load:
+  %p = getelementptr i8, ptr addrspace(1) %in, i64 %f
+  %v = load i32, ptr addrspace(1) %p
+  %q = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %v, ptr addrspace(1) %q
+  br label %done
+done:"""
+    code, out = build(kernel(body, params=", i32 %ones"), target), np.zeros(64, np.uint32)
+    launch(code, np.ones(128, np.uint32), out, np.int32(-1))
+    assert out.all()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from wavesmith.errors import InputError
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import Temp
@@ -14,6 +16,9 @@ from wavesmith.lower.pointers import cast_space
 from wavesmith.reader import types
 from wavesmith.reader.floats import parse_float
 from wavesmith.reader.syntax import Statement
+
+_ADDRESS_OPS: Final = (g.ADD, g.SUB, g.OR, g.SHL, g.MUL, g.SMULW, g.UMULW, g.PACK)
+_MAX_FROZEN: Final = 96  # values; `optimize.sums` looks at fewer
 
 
 def integer_arithmetic(c: Context, s: Statement) -> list[Source]:
@@ -80,11 +85,22 @@ def freeze(c: Context, parts: list[Source]) -> list[Source]:
         if isinstance(part, Undef):
             part = b.const(0, part.width)
         elif isinstance(part, Temp):
-            part.inst.flags &= ~(g.NUW | g.NSW | g.DISJOINT | g.FAST_MATH)
+            _drop_promises(part)
             if part.inst.op is g.PACK:
                 part = b.join(freeze(c, part.inst.srcs))
         frozen.append(part)
     return frozen
+
+
+def _drop_promises(value: Temp) -> None:
+    """Also from the arithmetic behind it, since addresses are taken apart through several steps."""
+    reached = [value]
+    for each in reached:
+        inst = each.inst
+        inst.flags &= ~(g.NUW | g.NSW | g.DISJOINT | g.FAST_MATH)
+        is_exact = each.width == 64 or inst.op is g.OR or each.zeros >> 31 != 0  # without a flag
+        if is_exact and inst.op in _ADDRESS_OPS and len(reached) < _MAX_FROZEN:
+            reached += [src for src in inst.srcs if isinstance(src, Temp) and src not in reached]
 
 
 def cast(c: Context, s: Statement) -> list[Source]:

@@ -16,7 +16,7 @@ from wavesmith.ir import generic as g
 from wavesmith.ir.cleanup import remove_dead_code, resolve
 from wavesmith.ir.core import Block, Function, Inst, Loop, Temp
 from wavesmith.ir.op import MFMA, WMMA, Op
-from wavesmith.ir.operands import Imm, Source
+from wavesmith.ir.operands import Imm, Source, Undef
 
 _LEAST_COST: Final = 2  # instructions that a register must save
 _MOST_COST: Final = 64  # past this, sums that count shared parts twice mean nothing
@@ -91,18 +91,19 @@ def _move(chosen: set[Inst], blocks: list[Block], preheader: Block) -> bool:
             if inst in chosen:
                 result = inst.results[0]
                 result.block = preheader
+                inst.srcs = [resolve(src) for src in inst.srcs]  # an outer loop will look at them
                 key = inst.op, inst.flags, tuple([_identity(src) for src in inst.srcs])
                 equal = known.setdefault(key, result) if not inst.mods else result
-                if equal is not result:
+                if equal is result:
+                    moved.append(inst)
+                else:
                     result.forward = equal
-                moved.append(inst)
         block.insts = [inst for inst in block.insts if inst not in chosen]
     preheader.insts[-1:-1] = moved
-    return any(inst.results[0].forward is not None for inst in moved)
+    return len(moved) < len(chosen)
 
 
-def _identity(source: Source) -> int:
-    value = resolve(source)
+def _identity(value: Source) -> int:
     if isinstance(value, Imm):
-        return -(value.bits << 7 | value.width)
+        return -(value.bits << 8 | isinstance(value, Undef) << 7 | value.width)
     return value.id if isinstance(value, Temp) else id(value)
