@@ -39,6 +39,12 @@ def test_so_does_our_code_for_the_other_targets(target, seed):
     assert fault(case_for(target, seed), target, "ours", check=True) is None
 
 
+@pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("seed", range(12))
+def test_so_does_our_code_for_the_shapes_that_passes_look_for(target, seed):
+    assert fault(case_for(target, seed, ("idioms", "global", "lds")), target, "ours") is None
+
+
 @needs_llc
 @pytest.mark.parametrize("target", TARGETS)
 @pytest.mark.parametrize("seed", range(4))

@@ -5,9 +5,9 @@
     difference = case.run(wavesmith.compile(case.text, target="gfx942"))
     shrink(kernel, still_fails)
 
-`model` is the form that kernels are made in. `generator` makes them, from `control`, `effects`
-and `expressions`; `printer` turns them into SSA text; `reference` evaluates them, lane by lane,
-with `arithmetic` and `memory`.
+`model` is the form that kernels are made in. `generator` makes them, from `control`, `idioms`,
+`effects` and `expressions`; `printer` turns them into SSA text; `reference` evaluates them, lane by
+lane, with `arithmetic` and `memory`.
 """
 
 from .case import Case, make_case

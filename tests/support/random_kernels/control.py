@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from .effects import APART, IN_STEP, TOGETHER, Effects
+from .idioms import Idioms
 from .model import I1, I32, Block, Node, binary, compare, const, read
 
 MOST_DEPTH = 4
@@ -64,6 +65,7 @@ class Control:
                 (9, None),
                 (has("branches") * nests * 2, self.choice),
                 (has("branches") * nests * 0.5, self.row),
+                (has("idioms") * bool(self.effects.launch) * 4, self.idiom),
                 (has("loops") * may_loop * 1.5, self.loop),
                 (has("switch") * nests * 0.7, self.switch),
                 (has("unstructured") * nests * 0.6, self.forward_region),
@@ -74,7 +76,7 @@ class Control:
             if construct:
                 inner = self.random.randint(1, max(1, size * 2 // 3))
                 construct(inner, together, depth + 1)
-                size -= 1 if construct == self.escape else inner
+                size -= 1 if construct in (self.escape, self.idiom) else inner
             else:
                 self.effects.statement(together)
                 size -= 1
@@ -108,6 +110,9 @@ class Control:
             self.fall_into(join)
         for variable in loaded:
             scope.observe(read(variable))
+
+    def idiom(self, size: int, together: int, depth: int) -> None:
+        Idioms(self.effects, self.branch).statement()
 
     def switch(self, size: int, together: int, depth: int) -> None:
         values, inside = self.deciding_values(together)

@@ -62,6 +62,7 @@ class Launch:
     group_size: int
     wave_size: int
     local_id: Variable
+    zero: Variable | None  # an argument
     cells: Variable | None  # points to global memory that all work-items update
     permutes_in_halves: bool  # ds_bpermute reaches only the 32 lanes of its own half
 

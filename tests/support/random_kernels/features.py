@@ -7,6 +7,7 @@ FEATURES = {
     "returns": "early returns",
     "unstructured": "regions of forward jumps to anywhere",
     "irreducible": "regions of jumps both ways, with several entries",
+    "idioms": "reductions, stencils, rows and guarded loads, with indices at the edge of wrapping",
     "narrow": "i8 and i16",
     "wide": "i64",
     "huge": "i128",

@@ -274,6 +274,7 @@ class _KernelBuilder:
             self.kernel.group_size,
             self.kernel.wave_size,
             self.local_id,
+            self.parameter("zero", I32, 0) if choices.has("idioms") else None,
             cells,
             self.permutes_in_halves,
         )

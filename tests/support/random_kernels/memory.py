@@ -1,6 +1,6 @@
 """Memory for the reference. A pointer is an Allocation and an offset in bytes."""
 
-from .arithmetic import from_bits, scalar_function, to_bits
+from .arithmetic import from_bits, scalar_function, signed, to_bits
 from .model import Node, Undefined
 
 
@@ -45,7 +45,7 @@ def _write(type, pointer, align_bytes: int, value) -> None:
 
 def _element_pointer(node: Node, pointer, index: int):
     allocation, offset = _parts(pointer)
-    return allocation, offset + index * node.detail.bits // 8
+    return allocation, offset + signed(node.args[1].type, index) * node.detail.bits // 8
 
 
 def _updated(op: str, type, old: int, operand: int) -> int:
@@ -92,6 +92,7 @@ def _copy(_, destination, source, size_bytes: int, volatile: int) -> None:
 # Each takes the node and one lane's operands.
 MEMORY_OPERATIONS = {
     "getelementptr": _element_pointer,
+    "far": _element_pointer,
     "load": lambda node, pointer: _read(node.type, pointer, node.detail.align_bytes),
     "store": lambda node, x, at: _write(node.args[0].type, at, node.detail.align_bytes, x),
     "atomicrmw": _read_modify_write,

@@ -114,8 +114,8 @@ class Node:
 
     `op` is an LLVM instruction, an intrinsic (`detail` is then its name's suffix), or one of:
     const, read (a Variable), address (of a Global), copy, build (a vector or struct from its
-    members), seq (its operands in order, giving the last), and settle (1.0 in place of a NaN,
-    whose bits LLVM leaves open).
+    members), seq (its operands in order, giving the last), far (a getelementptr that may leave its
+    allocation), and settle (1.0 in place of a NaN, whose bits LLVM leaves open).
     """
 
     op: str

@@ -78,6 +78,8 @@ def _instruction(node: Node, names: list[str]) -> str:
         return f"{op} {typed}, {detail}"
     if op == "getelementptr":
         return f"{op} inbounds {detail}, {typed}"
+    if op == "far":
+        return f"getelementptr {detail}, {typed}"
     if op == "alloca":
         return "alloca [{} x {}], align {}, addrspace(5)".format(*detail)
     if op in ("load", "store"):
