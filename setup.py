@@ -21,6 +21,8 @@ INTERPRETED = """timing/report.py codeobject/reader.py
     checker/inputs.py checker/report.py checker/allow.py
     regalloc/plain.py uniformity/plain.py uniformity/report.py pipeline/parallel.py""".split()
 FINAL = "from typing import Final"
+# GCC's flags to inline across files. Clang, which would do that on one core, refuses the second.
+WHOLE_PROGRAM = ["-flto=auto", "-flto-partition=balanced", "-fno-plt", "-O2"]
 
 
 class BuildInParallel(build_ext):
@@ -39,13 +41,13 @@ class BuildInParallel(build_ext):
         super().build_extensions()
 
 
-def has_c_compiler():
+def can_build(flags):
     if sys.platform == "win32":
         return False
     compiler = os.environ.get("CC") or sysconfig.get_config_var("CC") or "cc"
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "probe.c").write_text("#include <Python.h>\n")
-        command = [*compiler.split(), "-I", sysconfig.get_path("include"), "-c", "probe.c"]
+        command = [*compiler.split(), "-I", sysconfig.get_path("include"), *flags, "probe.c"]
         try:
             return subprocess.run(command, cwd=folder, capture_output=True).returncode == 0
         except OSError:
@@ -69,7 +71,7 @@ def without_typing(files):
 
 def extensions():
     building = any(command.startswith(("bdist", "build")) for command in sys.argv[1:])
-    if not building or os.environ.get("WAVESMITH_PURE") == "1" or not has_c_compiler():
+    if not building or os.environ.get("WAVESMITH_PURE") == "1" or not can_build(["-c"]):
         return []
     from mypyc.build import mypycify
 
@@ -79,9 +81,14 @@ def extensions():
     chosen = sorted(str(f) for f in files if f not in skipped)
     options = ["--config-file=", "--ignore-missing-imports", "--follow-imports=silent"]
     options += without_typing(chosen)
-    return mypycify(
+    modules = mypycify(
         [*options, *chosen], opt_level="2", debug_level="0", multi_file=True, group_name="wavesmith"
     )
+    if can_build(["-shared", "-Werror", *WHOLE_PROGRAM]):
+        library = max(modules, key=lambda module: len(module.sources))
+        library.extra_compile_args = library.extra_compile_args + WHOLE_PROGRAM
+        library.extra_link_args = WHOLE_PROGRAM
+    return modules
 
 
 setup(ext_modules=extensions(), cmdclass={"build_ext": BuildInParallel})

@@ -18,6 +18,7 @@ from wavesmith.errors import (
     printable,
 )
 from wavesmith.finish.descriptor import describe_kernel
+from wavesmith.ir.kernel import KernelFunction
 from wavesmith.isa.target import Target
 from wavesmith.lower.kernel import find_kernels, find_references, lower_kernel
 from wavesmith.lower.variables import device_variables
@@ -25,10 +26,9 @@ from wavesmith.optimize.module import prepare_module
 from wavesmith.pipeline.module_target import choose_target, code_object_version
 from wavesmith.pipeline.options import Options
 from wavesmith.pipeline.passes import PASSES
-from wavesmith.pipeline.run import check_pass_names, run_passes
+from wavesmith.pipeline.run import check_pass_names, run_passes, with_enough_lanes
 from wavesmith.reader.module import read_module
 from wavesmith.reader.syntax import Definition, Module
-from wavesmith.regalloc.allocate import TooFewLanes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -191,8 +191,7 @@ def _lines(program: Program) -> LineTable:
 def _compile_kernel(
     module: Module, definition: Definition, target: Target, options: Options, slack: int
 ) -> Kernel:
-    lane_vgprs = 0
-    while True:
+    def attempt(lane_vgprs: int) -> KernelFunction:
         kernel = lower_kernel(module, definition, target, options.fp_contract, options.matchers)
         kernel.unoptimized = definition.unoptimized
         kernel.lane_vgprs = lane_vgprs
@@ -202,11 +201,10 @@ def _compile_kernel(
         kernel.model_file = options.model_file
         if len(kernel.blocks) > 2 and (kernel.id_count > _SURELY_NEAR or slack > _SLACKS[0]):
             kernel.spare_sgprs = 2
-        try:
-            run_passes(PASSES, kernel, target, options)
-        except TooFewLanes as shortage:
-            lane_vgprs = max(shortage.vgprs, lane_vgprs + 1)
-            continue
-        for remark in kernel.remarks:
-            options.show(remark)
-        return describe_kernel(kernel, target)
+        run_passes(PASSES, kernel, target, options)
+        return kernel
+
+    finished = with_enough_lanes(attempt)
+    for remark in finished.remarks:
+        options.show(remark)
+    return describe_kernel(finished, target)

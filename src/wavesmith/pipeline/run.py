@@ -9,10 +9,14 @@ from wavesmith.ir.kernel import KernelFunction
 from wavesmith.isa.target import Target
 from wavesmith.pipeline.options import Options
 from wavesmith.pipeline.passes import Pass
+from wavesmith.regalloc.allocate import TooFewLanes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Callable, Sequence
+    from typing import TypeVar
+
+    T = TypeVar("T")
 
 LOWER: Final = "lower"  # stands for all that comes before the first pass
 
@@ -22,6 +26,16 @@ def check_pass_names(passes: Sequence[Pass], options: Options) -> None:
         names = [LOWER] + [step.name for step in passes]
         if name != "all" and name not in names:
             raise InputError(f"there is no pass '{name}'; the passes are {', '.join(names)}")
+
+
+def with_enough_lanes(attempt: Callable[[int], T]) -> T:
+    """Start again until `attempt` is given enough VGPRs to set aside for scalar spills."""
+    lane_vgprs = 0
+    while True:
+        try:
+            return attempt(lane_vgprs)
+        except TooFewLanes as shortage:
+            lane_vgprs = max(shortage.vgprs, lane_vgprs + 1)
 
 
 def run_passes(

@@ -16,8 +16,8 @@ from wavesmith.isa.target import Target
 from wavesmith.model.load import load_model
 from wavesmith.pipeline.options import Options
 from wavesmith.pipeline.passes import FINISHED, PHYSICAL, VIRTUAL, WAITED, Pass
-from wavesmith.pipeline.run import check_pass_names, run_passes
-from wavesmith.regalloc.allocate import TooFewLanes, allocate_scalars, allocate_vectors
+from wavesmith.pipeline.run import check_pass_names, run_passes, with_enough_lanes
+from wavesmith.regalloc.allocate import allocate_scalars, allocate_vectors
 from wavesmith.schedule.physical import reorder
 from wavesmith.virtual import descriptor, finish
 from wavesmith.virtual.draft import Draft
@@ -52,20 +52,18 @@ def assemble_virtual(text: str, options: Options, file: str) -> Assembly:
 
 
 def _compile(draft: Draft, extent: Extent, options: Options) -> _Job:
-    lane_vgprs = 0
-    while True:
+    def attempt(lane_vgprs: int) -> _Job:
         job = _Job(draft, extent, options)
         job.kernel.lane_vgprs = lane_vgprs
         passes = job.passes()
         check_pass_names(passes, options)
-        try:
-            run_passes(passes, job.kernel, job.target, options)
-        except TooFewLanes as shortage:
-            lane_vgprs = max(shortage.vgprs, lane_vgprs + 1)
-            continue
-        for remark in job.kernel.remarks:
-            options.show(descriptor.respell(remark))
+        run_passes(passes, job.kernel, job.target, options)
         return job
+
+    finished = with_enough_lanes(attempt)
+    for remark in finished.kernel.remarks:
+        options.show(descriptor.respell(remark))
+    return finished
 
 
 class _Job:

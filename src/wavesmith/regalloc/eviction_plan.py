@@ -209,7 +209,7 @@ class Plan:
             if is_tight.find(1, gap.cover[0], gap.cover[1]) >= 0:  # most end here, at little cost
                 continue
             ranges = [each for member in gap.members() for each in _ranges(member)]
-            if max([max(lacks[first:end]) for first, end in ranges]) < -len(gap.neighbours):
+            if _all_below(lacks, ranges, -len(gap.neighbours)):
                 self.is_taken[gap.number] = False
                 for first, end in ranges:
                     for point in range(first, end):
@@ -221,6 +221,14 @@ class Plan:
 
 def _ranges(gap: Gap) -> list[tuple[int, int]]:
     return [(gap.cover[index], gap.cover[index + 1]) for index in range(0, len(gap.cover), 2)]
+
+
+def _all_below(lacks: list[int], ranges: list[tuple[int, int]], bound: int) -> bool:
+    for first, end in ranges:
+        for point in range(first, end):
+            if lacks[point] >= bound:
+                return False
+    return True
 
 
 def _dearness(gap: Gap) -> int:

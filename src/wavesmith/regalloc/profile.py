@@ -50,16 +50,21 @@ class Profile:
         worst, worst_key = -1, (0, 0)
         for index in range(0, len(segments), 2):
             first, last = self._above(segments[index]), segments[index + 1] // self.span
-            level = max(self.levels[first:last]) if first < last else 0
-            if level > self.limit:
-                cell = self.levels.index(level, first, last)
-                if (self.frequencies[cell], level) > worst_key:
-                    worst, worst_key = cell, (self.frequencies[cell], level)
+            cell = self._fullest(first, last)
+            if cell >= 0 and (self.frequencies[cell], self.levels[cell]) > worst_key:
+                worst, worst_key = cell, (self.frequencies[cell], self.levels[cell])
         return worst
 
+    def _fullest(self, first: int, last: int) -> int:
+        """The first cell with the highest level, if that is over the limit; else -1."""
+        fullest, level = -1, self.limit
+        for cell in range(first, last):
+            if self.levels[cell] > level:
+                fullest, level = cell, self.levels[cell]
+        return fullest
+
     def is_crowded(self, start: int, end: int) -> bool:
-        first, last = self._above(start), end // self.span
-        return first < last and max(self.levels[first:last]) > self.limit
+        return self._fullest(self._above(start), end // self.span) >= 0
 
     def take_out(self, segments: list[int]) -> None:
         for index in range(0, len(segments), 2):
