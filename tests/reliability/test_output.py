@@ -50,6 +50,14 @@ def test_a_full_device(path, name):
     assert done.returncode == 2
 
 
+def test_a_closed_pipe_is_quiet_but_not_success():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = subprocess.run([*COMMAND, INPUTS[1], "-o", "-"], stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (done.returncode, done.stderr) == (141, b"")
+
+
 @pytest.mark.parametrize("fault, status", [(KeyboardInterrupt, 130), (MemoryError, 2)])
 def test_stopped_at_the_last_moment(fault, status, output, monkeypatch):
     def stop(*_):

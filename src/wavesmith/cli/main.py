@@ -91,7 +91,7 @@ def main(argv: list[str] | None = None) -> int:
         print(f"wavesmith: error: {error}", file=sys.stderr)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
+        return 141  # as for SIGPIPE: the work was cut short, and may have found faults
     except OSError as error:
         print(f"wavesmith: error: {error.filename}: {error.strerror}", file=sys.stderr)
     except MemoryError:
