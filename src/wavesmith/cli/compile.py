@@ -130,6 +130,7 @@ def _compile(job: Job) -> str:
         gc.collect()  # what the last file left
     options = Options()
     options.target = args.target
+    options.is_last = len(args.files) == 1
     options.fp_contract = args.fp_contract
     options.max_vgprs = checked_cap(args.max_vgprs)
     options.validate = args.validate

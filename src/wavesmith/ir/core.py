@@ -182,6 +182,7 @@ class Function:
         self.is_kernel = is_kernel
         self.blocks: list[Block] = []
         self.id_count = 1
+        self._temps: list[Temp] = []
         self.sweeps = 0  # runs of `remove_dead_code`
         self.unoptimized = False  # see `optimize.module`
         self.matchers: dict[str, Matcher] = {}  # by stage, in place of the built-in ones
@@ -191,7 +192,18 @@ class Function:
         return self.id_count - 1
 
     def new_temp(self, width: int) -> Temp:
-        return Temp(self.new_id(), width)
+        temp = Temp(self.new_id(), width)
+        self._temps.append(temp)
+        return temp
+
+    def free_values(self) -> None:
+        """Once the code is finished. To break their cycles is quicker than to collect them."""
+        temps = self._temps
+        while temps:
+            temp = temps.pop()
+            temp.inst = NO_INST
+            temp.block = NO_BLOCK
+            temp.parts = NO_TEMPS
 
     def new_dword(self, bank: int) -> Temp:
         dword = self.new_temp(32)

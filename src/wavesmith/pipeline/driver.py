@@ -134,6 +134,8 @@ def _compile_module(text: str, options: Options, slack: int, number: int) -> Pro
     program.kernels = _compile_kernels(module, kernels, program.target, options, slack)
     for definition, compiled in zip(kernels, program.kernels, strict=True):
         compiled.ir = text if "!dbg" in definition.attributes else ""
+    if not options.is_last:
+        module.free_bodies()
     return program
 
 
@@ -141,7 +143,11 @@ def _compile_kernels(
     module: Module, kernels: list[Definition], target: Target, options: Options, slack: int
 ) -> list[Kernel]:
     def compile_one(definition: Definition) -> Kernel:
-        return _compile_kernel(module, definition, target, options, slack)
+        kernel = _compile_kernel(module, definition, target, options, slack)
+        may_be_held = options.watch is not None or options.eviction is not None
+        if not may_be_held and not (options.is_last and definition is kernels[-1]):
+            kernel.code.free_values()
+        return kernel
 
     if options.jobs == 1 or len(kernels) == 1:
         return [compile_one(definition) for definition in kernels]

@@ -22,6 +22,7 @@ class Options:
         self.fp_contract = False
         self.max_vgprs = 0  # VGPRs and AGPRs together; 0 is no cap
         self.jobs = 1  # processes for one module; with more, the result prints as a disassembly
+        self.is_last = False  # the process ends with this compile, so nothing need be freed
         self.validate = False
         self.print_after: list[str] = []  # names of passes, or "all"
         self.show: Callable[[str], object] = print  # takes those listings, and any remarks

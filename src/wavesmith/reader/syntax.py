@@ -107,6 +107,15 @@ class Module:
         self.globals: dict[str, Global] = {}
         self.metadata: dict[str, str] = {}  # each node's text, by `!name`
 
+    def free_bodies(self) -> None:
+        """Once they are lowered. To break their cycles is quicker than to collect them."""
+        for function in self.functions.values():
+            for block in function.blocks:
+                for statement in block.statements:
+                    if statement.result is not None:
+                        statement.result.statement = None
+                block.statements = []
+
     def node(self, reference: str) -> list[str]:
         """The items of a metadata tuple, as text; none if there is no such node."""
         text = without_comment(self.metadata.get(reference, reference))
