@@ -8,8 +8,6 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.errors import Unsupported
-from wavesmith.finish.indexing import expand_indexing
-from wavesmith.finish.inline_assembly import expand_inline_assembly
 from wavesmith.finish.scratch import set_up_scratch, sets_up_scratch
 from wavesmith.ir import generic as g
 from wavesmith.ir.core import NO_TEMPS, Function, Inst
@@ -47,8 +45,12 @@ def finish_instructions(function: Function, target: Target) -> None:
             elif isinstance(op, PinnedOp):
                 insts.append(Inst(op.real, inst.defs, inst.srcs[:-1], inst.mods, inst.line))
             elif isinstance(op, AssemblyOp):
+                from wavesmith.finish.inline_assembly import expand_inline_assembly
+
                 insts += expand_inline_assembly(inst, op, target)
             elif op.name == INDEXED_READ or op.name == INDEXED_WRITE:
+                from wavesmith.finish.indexing import expand_indexing
+
                 insts += expand_indexing(inst, target)
             elif op is g.ADDRESS:
                 insts += _address(inst, target)

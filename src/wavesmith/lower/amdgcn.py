@@ -8,12 +8,9 @@ from wavesmith.ir import generic as g
 from wavesmith.ir.evaluate import DWORD, zeros_of_range
 from wavesmith.ir.kernel import WAVE_ID, WORKITEM_IDS
 from wavesmith.ir.operands import Source
-from wavesmith.lower import barriers, buffers, lanes, matrix, origins, small_floats, transposes
+from wavesmith.lower import barriers, origins
 from wavesmith.lower.bits import zero_extend
 from wavesmith.lower.context import Context
-from wavesmith.lower.images import access_image
-from wavesmith.lower.instructions import lower_instruction
-from wavesmith.lower.mode import set_mode
 from wavesmith.lower.pointers import aperture
 from wavesmith.lower.signatures import mismatch, require
 from wavesmith.reader.syntax import Statement
@@ -56,6 +53,18 @@ def lower_amdgcn(c: Context, s: Statement, name: str) -> list[Source]:
         if value.width != s.type.bits or s.type.count != 1:
             raise mismatch(s)
         return [value]
+    if name in barriers.NAMES and s.type.parts == 0:
+        barriers.lower_barrier(c, s, name)
+        return []
+    return _lower_operation(c, s, name)
+
+
+def _lower_operation(c: Context, s: Statement, name: str) -> list[Source]:
+    """Most kernels have none of these, so their modules are imported on demand."""
+    from wavesmith.lower import buffers, lanes, matrix, small_floats, transposes
+    from wavesmith.lower.images import access_image
+    from wavesmith.lower.instructions import lower_instruction
+
     if name in lanes.SIGNATURES:
         return lanes.lower_lanes(c, s, name)
     if name.startswith(matrix.PREFIXES):
@@ -140,9 +149,7 @@ def trap(c: Context) -> None:
 
 def _lower_effect(c: Context, s: Statement, name: str) -> bool:
     b = c.b
-    if name in barriers.NAMES:
-        barriers.lower_barrier(c, s, name)
-    elif name == "sched.barrier":
+    if name == "sched.barrier":
         require(s, "-w")
         b.emit(g.SCHEDULE_BARRIER, []).mods = {"mask": c.number(s.operands[0])}
     elif name == "sched.group.barrier":
@@ -155,6 +162,8 @@ def _lower_effect(c: Context, s: Statement, name: str) -> bool:
             raise c.lacks(s)
         b.emit_machine(b.op(name.replace(".", "_")), [b.const(c.number(s.operands[0]) & 0xFFFF)])
     elif name == "s.setreg":
+        from wavesmith.lower.mode import set_mode
+
         set_mode(c, s)
     elif name == "s.sendmsg" or name == "s.sendmsghalt":
         require(s, "-wd")

@@ -14,7 +14,7 @@ from wavesmith.ir.cfg import dominator_children, find_dominators, preorder, reve
 from wavesmith.ir.core import Access, Block
 from wavesmith.ir.evaluate import ones
 from wavesmith.ir.operands import Source
-from wavesmith.lower import atomics, integers, memory, origins, pointers, values, vectors
+from wavesmith.lower import integers, memory, origins, pointers, values, vectors
 from wavesmith.lower.amdgcn import lower_amdgcn
 from wavesmith.lower.bits import from_dwords, part_widths, to_dwords
 from wavesmith.lower.block_memory import Transfer
@@ -65,14 +65,16 @@ class Lowering(Context):
             return values.freeze(self, self.get(s.operands[0]))
         if opcode == "alloca":
             return memory.alloca(self, s)
-        if opcode == "atomicrmw" or opcode == "cmpxchg":
-            return atomics.read_modify_write(self, s)
         if opcode == "store":
             memory.store(self, s)
-        elif opcode == "fence":
-            atomics.fence(self, s)
-        else:
+            return []
+        if opcode == "phi":
             raise InputError("a phi must stand at the start of its block", s.line)
+        from wavesmith.lower import atomics
+
+        if opcode != "fence":
+            return atomics.read_modify_write(self, s)
+        atomics.fence(self, s)
         return []
 
     def _call(self, s: Statement) -> list[Source]:

@@ -9,7 +9,7 @@ from wavesmith.ir import generic as g
 from wavesmith.ir.kernel import KernelFunction
 from wavesmith.ir.op import Op
 from wavesmith.ir.operands import Source
-from wavesmith.lower import float_division, transcendental
+from wavesmith.lower import float_division
 from wavesmith.lower.control import FlowBuilder
 from wavesmith.lower.conversions import narrow_float, widen_float
 from wavesmith.lower.float_builder import INFINITIES, Floats
@@ -182,6 +182,8 @@ def _ordered_extreme(f: Floats, name: str, x: Source, y: Source, flags: int) -> 
 
 
 def _transcendental(f: Floats, name: str, x: Source, flags: int) -> Source:
+    from wavesmith.lower import transcendental
+
     if f.width == 64:
         raise Unsupported(f"llvm.{name} on double needs a library, and is not supported", f.b.line)
     if name.startswith("exp"):

@@ -17,7 +17,6 @@ from wavesmith.isa.atomics import atomic_name
 from wavesmith.isa.target import Target
 from wavesmith.memory import addressing
 from wavesmith.memory.addressing import Address
-from wavesmith.memory.images import select_image
 from wavesmith.uniformity.banks import BankedBuilder
 
 _PREFIXES: Final = {
@@ -57,6 +56,8 @@ def _select(b: BankedBuilder, inst: Inst, access: Access) -> None:
         b.insts += model.order_fence(access.ordering, access.scope, b.target, memory, b.line)
         b.emit(g.WAVE_BARRIER, [])
     elif inst.op.flags & IMAGE:
+        from wavesmith.memory.images import select_image
+
         select_image(b, inst, access)
     elif inst.op is g.LOAD_TO_LDS:
         _load_to_lds(b, inst, access)

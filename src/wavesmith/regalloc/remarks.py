@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from typing import Final
 
 from wavesmith.ir.core import SCALAR, VECTOR
@@ -21,7 +20,7 @@ _MARGIN: Final = 4  # registers for copies, and for the gaps between tuples
 def record_pressure(kernel: KernelFunction, bank: Bank, limit: int, reason: str) -> None:
     ranges = bank.ranges
     position = STEP * ranges.pressure.index(bank.peak)
-    block = kernel.blocks[bisect_right(ranges.starts, position) - 1]
+    block = kernel.blocks[ranges.peaks.index(bank.peak)]
     index = min((position - ranges.starts[block.index]) // STEP, len(block.insts) - 1)
     line = block.insts[index].line or kernel.line
     pressure = Pressure(FILES[bank.bank], bank.needed(), line, block.depth())
