@@ -148,3 +148,35 @@ done:"""
     launch(build(kernel(body, params=", i32 %n"), target), None, out, np.uint32(3))
     product = 3 * np.arange(64)
     assert (out == sum((product ^ i) + 2 * (product ^ 5 | i) for i in (1, 2))).all()
+
+
+@pytest.mark.parametrize("scaled", ["i", "next"])
+@pytest.mark.parametrize("step", ["%step", "-3"])
+def test_offsets_that_advance_alike_share_a_counter(target, scaled, step):
+    rows = range(4)
+    starts = "".join(f"  %start{n} = mul i32 %t, {2 * n + 3}\n" for n in rows)
+    phis = "".join(f"  %i{n} = phi i32 [ %start{n}, %entry ], [ %next{n}, %loop ]\n" for n in rows)
+    steps = "".join(
+        f"""  %next{n} = add i32 %i{n}, {step}
+  %bytes{n} = shl i32 %{scaled}{n}, 2
+  %sum{n + 1} = xor i32 %sum{n}, %bytes{n}
+"""
+        for n in rows
+    )
+    body = f"""{starts}  br label %loop
+loop:
+{phis}  %sum0 = phi i32 [ 0, %entry ], [ %sum4, %loop ]
+  %trip = phi i32 [ 0, %entry ], [ %trips, %loop ]
+{steps}  %trips = add i32 %trip, 1
+  %c = icmp ult i32 %trips, %bound
+  br i1 %c, label %loop, label %done
+done:
+  %q = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  store i32 %sum4, ptr addrspace(1) %q"""
+    code = build(kernel(body, params=", i32 %step, i32 %bound"), target)
+    assert sum(line.startswith(("v_add", "v_lshl")) for line in loop_body(code)) == len(rows)
+    out = np.zeros(64, np.int32)
+    launch(code, None, out, np.int32(-3), np.int32(5))
+    trips = np.arange(5) + (scaled == "next")
+    offsets = [4 * (np.arange(64) * (2 * n + 3) - 3 * trip) for n in rows for trip in trips]
+    assert (out == np.bitwise_xor.reduce(offsets)).all()

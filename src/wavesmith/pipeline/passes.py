@@ -29,6 +29,7 @@ from wavesmith.memory.prepare import prepare_accesses
 from wavesmith.memory.private import place_private_objects
 from wavesmith.model.load import load_model
 from wavesmith.optimize.batches import batch_trips
+from wavesmith.optimize.inductions import share_counters
 from wavesmith.optimize.invariants import hoist_costly_invariants
 from wavesmith.optimize.neighbours import share_addresses
 from wavesmith.optimize.strides import chain_indices
@@ -103,6 +104,8 @@ def _structure(kernel: KernelFunction, target: Target) -> None:
 def _loops(kernel: KernelFunction, target: Target) -> None:
     if any(block.loop is not None for block in kernel.blocks):
         hoist_costly_invariants(kernel)
+        if share_counters(kernel, target):
+            remove_dead_code(kernel)
         if batch_trips(kernel, target):
             normalize_again(kernel)
             remove_dead_code(kernel)
