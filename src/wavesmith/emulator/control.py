@@ -47,6 +47,7 @@ _WITHOUT_EFFECT = """
 _MODE, _TRAP_STATUS, _SHADER_CYCLES = 1, 3, 29
 _FIXED_REGISTERS = {
     _TRAP_STATUS: 0,  # exceptions are not recorded
+    30: 0,  # SHADER_CYCLES_HI
     15: SHARED_APERTURE | PRIVATE_APERTURE >> 16,  # SH_MEM_BASES
     **dict.fromkeys((4, 20, 23, 24), 0),  # HW_ID, XCC_ID, HW_ID1 and HW_ID2: one compute unit
 }

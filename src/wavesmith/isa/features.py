@@ -47,6 +47,7 @@ FEATURES: Final = {
     "salu_float": "gfx1201",
     "ocp_fp8": "gfx950 gfx1201",  # 8-bit floats are those of the OCP; gfx942's have no -0
     "ieee_mode": f"{_CDNA} gfx1100",  # the IEEE and DX10_CLAMP mode bits exist
+    "wide_cycle_counter": "gfx1201",  # SHADER_CYCLES is two registers, not one of 20 bits
     # Launch.
     "packed_tid": f"{_CDNA} {_RDNA}",  # v0 holds the three work-item ids, ten bits each
     "architected_flat_scratch": f"{_CDNA3_UP} {_RDNA}",  # hardware sets up scratch

@@ -48,7 +48,7 @@ _HALT: Final = 5
 
 
 def lower_amdgcn(c: Context, s: Statement, name: str) -> list[Source]:
-    if not s.operands and s.type.bits:
+    if not s.operands and s.type.bits and not name.startswith("s."):
         value = _launch_value(c, s, name)
         if value.width != s.type.bits or s.type.count != 1:
             raise mismatch(s)
@@ -61,12 +61,16 @@ def lower_amdgcn(c: Context, s: Statement, name: str) -> list[Source]:
 
 def _lower_operation(c: Context, s: Statement, name: str) -> list[Source]:
     """Most kernels have none of these, so their modules are imported on demand."""
-    from wavesmith.lower import buffers, lanes, matrix, small_floats, transposes
+    from wavesmith.lower import buffers, clocks, lanes, matrix, small_floats, transposes, votes
     from wavesmith.lower.images import access_image
     from wavesmith.lower.instructions import lower_instruction
 
     if name in lanes.SIGNATURES:
         return lanes.lower_lanes(c, s, name)
+    if name in votes.SIGNATURES:
+        return votes.lower_vote(c, s, name)
+    if name in clocks.SIGNATURES:
+        return clocks.read_clock(c, s, name)
     if name.startswith(matrix.PREFIXES):
         return matrix.lower_matrix(c, s, name)
     if small_floats.is_small_conversion(name):

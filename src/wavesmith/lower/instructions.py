@@ -40,6 +40,7 @@ _INSTRUCTIONS: Final = {
     "cvt.pk": "v_cvt_pk_i16_i32",
     "cvt.pk.u16": "v_cvt_pk_u16_u32",
     "cvt.pk.u8": "v_cvt_pk_u8_f32",
+    "cvt.off": "v_cvt_off_f32_i4",
     "perm": "v_perm_b32",
     "alignbyte": "v_alignbyte_b32",
     "ubfe": "v_bfe_u32",

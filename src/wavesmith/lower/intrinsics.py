@@ -109,6 +109,14 @@ def lower_intrinsic(c: Context, s: Statement, name: str) -> list[Source]:
         type, bits = s.operands[0].type.element, s.type.element.bits
         whole = c.floats.apply(_TO_INTEGER[name], [c.get(s.operands[0])], type, s.flags)
         return [part for x in whole for part in conversions.float_to_int(c.b, x, type, bits, True)]
+    if name == "readcyclecounter" or name == "readsteadycounter":
+        from wavesmith.lower.clocks import read_clock
+
+        return read_clock(c, s, name)
+    if name == "powi":
+        from wavesmith.lower.powers import integer_power
+
+        return integer_power(c, s)
     if name == "trap":
         require(s, "-")
         trap(c)

@@ -7,7 +7,7 @@ from typing import Final
 from wavesmith.combine.builder import Builder
 from wavesmith.ir import generic as g
 from wavesmith.ir.operands import Source
-from wavesmith.lower.bits import from_dwords, resize, to_dwords
+from wavesmith.lower.bits import from_dwords, to_dwords
 from wavesmith.lower.context import Context
 from wavesmith.lower.signatures import mismatch, require
 from wavesmith.reader.syntax import Statement
@@ -29,7 +29,6 @@ SIGNATURES: Final = {
     "ds.swizzle": "TTw",
     "ds.bpermute": "TdT",
     "ds.permute": "TdT",
-    "ballot": "ww",
 }
 _FLAGS: Final = g.PER_LANE | g.CROSS_LANE
 
@@ -38,10 +37,6 @@ def lower_lanes(c: Context, s: Statement, name: str) -> list[Source]:
     signature = SIGNATURES[name]
     require(s, signature)
     b = c.b
-    if name == "ballot":
-        condition = resize(b, c.get(s.operands[0]), s.operands[0].type.bits, 1, False)
-        mask = ballot(b, condition[0])
-        return resize(b, [mask], mask.width, s.type.bits, False)
     if name.endswith(".swap"):
         return _swap(c, s, f"v_{name.replace('.', '_')}_b32")
     rows = [

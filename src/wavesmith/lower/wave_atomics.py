@@ -19,6 +19,7 @@ from wavesmith.lower.control import FlowBuilder
 from wavesmith.lower.lanes import ballot
 
 ASSOCIATIVE: Final = ("and", "or", "xor", "smin", "smax", "umin", "umax")
+_EVERY_LANE: Final = ("xor", "add")  # a value changes the total each time that it is combined
 _MAX_VISITS: Final = 64
 _PER_LANE: Final = g.PER_LANE | g.CROSS_LANE
 
@@ -70,14 +71,14 @@ def scan(b: FlowBuilder, name: str, active: Source, value: Source) -> tuple[Sour
         for i in range(size)
     ]
     total = combine(b, name, b.join(state[size : 2 * size]), b.join(own))
-    if name == "xor":
+    if name in _EVERY_LANE:
         left = b.join(state[2 * size :])
         left = b.binary(g.AND, left, b.with_number(g.ADD, left, -1))
     else:
         left = ballot(b, b.binary(g.NE, combine(b, name, value, total), total))
     b.end_loop(b.with_number(g.NE, left, 0), [*written, *b.split(total), *b.split(left)])
     before = b.join(written)
-    if name != "xor":  # a lane that changed the total found something other than its own value
+    if name not in _EVERY_LANE:  # one that changed the total found something other than its value
         before = b.select(b.binary(g.EQ, before, value), total, before)
     return before, total
 
@@ -91,10 +92,14 @@ def _next_lane(b: FlowBuilder, name: str, left: list[Source]) -> Source:
 
 
 def is_first_lane(b: FlowBuilder, active: Source) -> Source:
+    return b.with_number(g.EQ, count_lanes_below(b, active), 0)
+
+
+def count_lanes_below(b: FlowBuilder, mask: Source) -> Source:
     count: Source = b.const(0)
-    for half, dword in zip(("lo", "hi"), b.split(active), strict=False):
+    for half, dword in zip(("lo", "hi"), b.split(mask), strict=False):
         count = b.machine(f"v_mbcnt_{half}_u32_b32", [dword, count], flags=g.PER_LANE)
-    return b.with_number(g.EQ, count, 0)
+    return count
 
 
 def _identity(name: str, width: int) -> int:
