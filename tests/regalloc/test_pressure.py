@@ -200,3 +200,15 @@ def test_the_cap_is_an_option(target, tmp_path, capsys):
 def test_a_bad_cap_is_refused(cap):
     with pytest.raises(wavesmith.InputError, match="cap on VGPRs"):
         build(kernel(""), "gfx942", max_vgprs=cap)
+
+
+def test_loads_that_must_spill_are_not_awaited_one_by_one():
+    names = [f"%v{i}" for i in range(40)]
+    lines = []
+    for i, name in enumerate(names):
+        lines.append(f"{name}.p = getelementptr i32, ptr addrspace(1) %px, i32 {2 * i}")
+        lines.append(f"{name} = load i32, ptr addrspace(1) {name}.p")
+    code = build(mapping(loop(lines, names), attributes='"amdgpu-num-vgpr"="32"'), "gfx1100")
+    before_reloads = "\n".join(instructions(code)).partition("scratch_load")[0]
+    assert before_reloads.count("vmcnt(0)") <= 3
+    assert (run(code) == digest(Y, 3 * [LANES + np.uint32(2 * i) for i in range(40)])).all()

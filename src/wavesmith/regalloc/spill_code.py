@@ -1,7 +1,8 @@
 """The instructions that the spiller asks for, and the SSA form that they need.
 
 A value is stored either wherever it leaves its register, or once after its definition: whichever
-runs less often. Each reload makes a new value.
+runs less often. A store waits for its value, so that of a load is put off for as long as it stays
+in the same block. Each reload makes a new value.
 """
 
 from __future__ import annotations
@@ -10,6 +11,7 @@ from wavesmith.ir import generic as g
 from wavesmith.ir.cfg import frequency
 from wavesmith.ir.cleanup import apply_forwards, remove_trivial_phis, resolve
 from wavesmith.ir.core import SCALAR, Block, Function, Inst, Temp, define
+from wavesmith.ir.op import LOADS
 from wavesmith.ir.operands import Source, Undef
 from wavesmith.ir.pressure import FILES, LANE, RECOMPUTED, SCRATCH, Spill
 from wavesmith.ir.ssa import Variable
@@ -25,6 +27,7 @@ class _Spilled:
         self.slot = Variable(function, 32, slot_bank)
         self.store_cost = 0  # of storing it wherever it leaves
         self.home: Temp | None = None  # its slot, if that is written once
+        self.is_put_off = False  # that store, until it first leaves its register
 
 
 class SpillCode:
@@ -48,7 +51,10 @@ class SpillCode:
     def store(self, value: Temp, block: Block, line: int) -> list[Inst]:
         if costs_nothing(value):
             return []
-        self._record(value, line).store_cost += frequency(block)
+        record = self._record(value, line)
+        record.store_cost += frequency(block)
+        if block is value.block and value.inst.op.flags & LOADS and self.bank != SCALAR:
+            record.is_put_off = True
         return [define(g.SPILL, self.function.new_dword(self.slot_bank), [value], line)]
 
     def reload(self, value: Temp, block: Block, line: int) -> Inst:
@@ -105,9 +111,13 @@ class SpillCode:
             if inst.op is g.SPILL and inst.results[0].id >= self.first_id:
                 value = inst.srcs[0]
                 assert isinstance(value, Temp)
-                if self.spilled[value].home is not None:
+                record = self.spilled[value]
+                if record.home is not None:
+                    if record.is_put_off:
+                        insts.append(define(g.SPILL, record.home, [value], inst.line))
+                    record.is_put_off = False
                     continue
-                self.spilled[value].slot.assign(block, inst.results[0])
+                record.slot.assign(block, inst.results[0])
             inst.srcs = [self._in_register(src, block) for src in inst.srcs]
             insts.append(inst)
             for result in inst.results:
@@ -125,7 +135,7 @@ class SpillCode:
         record = self.spilled.get(value)
         if record is not None:
             record.register.assign(block, value)
-            if record.home is not None:
+            if record.home is not None and not record.is_put_off:
                 insts.append(define(g.SPILL, record.home, [value], value.inst.line))
 
     def _in_register(self, src: Source, block: Block) -> Source:
