@@ -136,3 +136,28 @@ done:"""
     code, out = build(kernel(body, params=", i32 %ones"), target), np.zeros(64, np.uint32)
     launch(code, np.ones(128, np.uint32), out, np.int32(-1))
     assert out.all()
+
+
+def test_the_rows_of_a_tile_are_indexed_from_the_first(target):
+    rows, lines = range(16), []
+    for n in rows:
+        lines += [f"%r{n} = add i32 %t, {n}", f"%start{n} = mul i32 %r{n}, %stride"]
+    lines += ["br label %loop", "loop:", "%k = phi i32 [ 0, %entry ], [ %next, %loop ]"]
+    lines += [f"%s{n} = phi i32 [ 0, %entry ], [ %sum{n}, %loop ]" for n in rows]
+    for n in rows:
+        lines += [
+            f"%i{n} = add i32 %start{n}, %k",
+            f"%p{n} = getelementptr i32, ptr addrspace(1) %in, i32 %i{n}",
+            f"%v{n} = load i32, ptr addrspace(1) %p{n}",
+            f"%sum{n} = add i32 %s{n}, %v{n}",
+        ]
+    lines += ["%next = add i32 %k, 1", "%c = icmp ult i32 %next, %stride"]
+    lines += ["br i1 %c, label %loop, label %done", "done:"]
+    for n in rows:
+        lines.append(f"%q{n} = getelementptr [64 x i32], ptr addrspace(1) %out, i32 {n}, i32 %t")
+        lines.append(f"store i32 %sum{n}, ptr addrspace(1) %q{n}")
+    code = build(kernel("\n".join(lines), params=", i32 %stride"), target)
+    assert count(code, "v_mul") == 1
+    data, out = np.arange(240, dtype=np.uint32) ** 2, np.zeros((16, 64), np.uint32)
+    launch(code, data, out, np.int32(3))
+    assert (out == data.reshape(80, 3).sum(1)[np.array(rows)[:, None] + LANES]).all()

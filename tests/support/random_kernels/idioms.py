@@ -105,6 +105,11 @@ class Idioms:
         self.scope.start(block)
         return block
 
+    def go_round(self, counter: Variable, limit: Variable, header: Block) -> None:
+        self.scope.assign(counter, binary("add", read(counter), 1))
+        self.branch(compare("ule", read(counter), read(limit)), header, done := Block())
+        self.scope.start(done)
+
     def counting(self, type: Int) -> tuple[int, int, int, str]:
         """A start, a step, a bound and a predicate. Any of the next three bounds would do too."""
         while True:
@@ -173,9 +178,7 @@ class Idioms:
             scope.observe(read(digest))
             self.start(join)
         for counter, limit, header in reversed(loops):
-            scope.assign(counter, binary("add", read(counter), 1))
-            self.branch(compare("ule", read(counter), read(limit)), header, done := Block())
-            scope.start(done)
+            self.go_round(counter, limit, header)
         scope.observe(read(digest))
 
     def memory(self, type: Int) -> tuple[Node, int, bool]:
@@ -195,18 +198,60 @@ class Idioms:
         return Node(cast, I64, [index]), signed(I32, value) if cast == "sext" else value
 
     def stencil(self) -> None:
-        """Accesses at `(i + a) * n + x + b`, and the like."""
+        i, n = (
+            self.random.choice((1, 3, 3, -1, 1 << 15)),
+            self.random.choice((1, 2, 5, -4, 1 << 16)),
+        )
+        x = self.near_edge(I32, 8) - i * n
+        row, stride, column = (
+            self.hidden(i),
+            self.random.choice((self.hidden(n), n)),
+            self.hidden(x),
+        )
+        if self.random.chance(0.6):
+            self.accesses((i, n, x), row, stride, column)
+        else:
+            self.tile_loop(
+                lambda nil: self.accesses((i, n, x), row, stride, binary("add", column, nil))
+            )
+
+    def tile_loop(self, body: Callable[[Node], None]) -> None:
+        """It carries many sums, and offsets that advance alike. `body` gets a zero that varies."""
+        scope, lane = self.scope, read(self.effects.launch.local_id)
+        sums = [scope.define(const(I32, n)) for n in range(16)]
+        offsets = [scope.define(binary("mul", lane, n + 3)) for n in range(3)]
+        step = self.random.choice((self.hidden(self.near_edge(I32, 3)), self.random.choice(STEPS)))
+        limit = scope.define(binary("and", scope.any_values().value(I32, 1), 2))
+        counter, header = scope.define(const(I32, 0)), self.start(Block())
+        nil = binary("and", binary("add", lane, read(counter)), read(self.effects.launch.zero))
+        body(read(scope.define(nil, rigid=True)))
+        for offset, total in zip(offsets, sums, strict=False):
+            before = scope.define(read(offset))
+            scope.assign(offset, self.promising("add", read(offset), step))
+            self.fold_into(
+                total, self.promising("shl", read(self.random.choice((before, offset))), 2)
+            )
+        for total, other in zip(sums[1:], sums, strict=False):
+            scope.assign(total, binary("xor", read(total), read(other)))
+        self.go_round(counter, limit, header)
+        scope.observe(read(sums[-1]))
+
+    def accesses(
+        self, values: tuple[int, ...], row: Node, stride: Node | int, column: Node
+    ) -> None:
+        """At `(i + a) * n + x + b`, and the like."""
         type, choice = self.element_type(), self.random.choice
         base, length, is_writable = self.memory(type)
-        i, n = choice((1, 3, 3, -1, 1 << 15)), choice((1, 2, 5, -4, 1 << 16))
-        x, cast = self.near_edge(I32, 8) - i * n, choice(("sext", "zext"))
-        row, stride, column = self.hidden(i), choice((self.hidden(n), n)), self.hidden(x)
+        (i, n, x), cast = values, choice(("sext", "zext"))
         factor = choice((1, 1, 1, 1, 2, 4, -2))
         bases, hides = {}, self.random.chance(0.5)
         for _ in range(self.random.randint(3, 9)):
             a, b, op = choice((0, 0, 1, 2, -1)), choice((0, 0, 1, 2, -1)), choice(("add", "sub"))
             product = self.promising("mul", self.promising("add", row, a), stride)
-            index = self.promising(op, self.promising("add", product, column), b)
+            if self.random.chance(0.5):
+                index = self.promising(op, self.promising("add", product, column), b)
+            else:
+                index = self.promising("add", self.promising(op, column, b), product)
             value = ((i + a) * n + x + (b if op == "add" else -b)) * factor
             index = self.promising("mul", index, factor)
             if self.random.chance(0.2):
