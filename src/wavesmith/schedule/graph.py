@@ -26,7 +26,7 @@ class Node:
         self.delays: list[int] = []  # for each of them, the cycles from its issue to this one's
         self.dependents = 0
         self.tail = 0  # the cycles that it would like between its issue and the block's end
-        self.partner: Node | None = None  # a load that is best issued just before this one
+        self.partner: Node | None = None  # one that is best issued just before this one
         self.sources: list[Value] = []  # vector values, here and in the next
         self.results: list[Value] = []
         # Few nodes have these, so the lists are replaced rather than changed.

@@ -133,8 +133,11 @@ class _Placer:
         return self.ranked[_INDEX_MASK - (heappop(heap) & _INDEX_MASK)]
 
     def _choose(self) -> Node:
-        node = self._partner() or self._oldest_mask() or self._quickest()
-        if self.pressure - node.gain <= self.limit:
+        partner = self._partner()
+        node = partner or self._oldest_mask() or self._quickest()
+        if self.pressure - node.gain <= self.limit or (
+            node is partner and node.figures.accumulates
+        ):
             return node
         if not self.order.was_limited:
             self.order.was_limited = True

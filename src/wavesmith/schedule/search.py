@@ -7,6 +7,7 @@ from typing import Final
 from wavesmith.schedule.graph import Graph, Node
 from wavesmith.schedule.placer import SCALAR_ROOM, Order, place
 from wavesmith.schedule.ranks import by_depth, by_loads
+from wavesmith.schedule.tiles import fewest_passes
 
 _GOOD_ENOUGH_PERCENT: Final = 105  # of the cycles that it takes just to issue the block
 _MAX_RETRIED: Final = 2000  # instructions in a block for which several orders are tried
@@ -50,13 +51,18 @@ class Search:
         else:
             start = thriftiest.nodes
             if thriftiest.peak > limit:
-                slack = limit // _SLACK_SHARE if self.is_in_loop else 0
-                order = place(self.graph, start, limit, slack)
-                return order if order.peak <= thriftiest.peak + slack else thriftiest
+                return self._overflowing(thriftiest, limit)
             best = self._better(thriftiest, start, limit)
             if self.loads and self._stalls(best):
                 best = self._better(best, by_loads(start), limit)
         return self._better(best, by_depth(start), limit) if self._stalls(best) else best
+
+    def _overflowing(self, thriftiest: Order, limit: int) -> Order:
+        if self.is_in_loop and self.sums >= _FEWEST_SUMS:
+            thriftiest = fewest_passes(self.graph, thriftiest, limit)
+        slack = limit // _SLACK_SHARE if self.is_in_loop else 0
+        order = place(self.graph, thriftiest.nodes, limit, slack)
+        return order if order.peak <= thriftiest.peak + slack else thriftiest
 
     def _stalls(self, order: Order) -> bool:
         """Whether another try is worth its time."""
