@@ -59,7 +59,7 @@ def test_any_policy_gives_right_code(target, eviction):
 
 def test_the_default_is_the_learned_policy():
     def build_with(**options):
-        return bytes(wavesmith.compile(mixing_loop(30), "gfx1100", max_vgprs=32, **options))
+        return bytes(wavesmith.compile(mixing_loop(40), "gfx1100", max_vgprs=32, **options))
 
     assert build_with() == build_with(eviction="learned") != build_with(eviction="heuristic")
 
