@@ -28,9 +28,6 @@ from wavesmith.memory.narrow import widen_accesses
 from wavesmith.memory.prepare import prepare_accesses
 from wavesmith.memory.private import place_private_objects
 from wavesmith.model.load import load_model
-from wavesmith.optimize.batches import batch_trips
-from wavesmith.optimize.inductions import share_counters
-from wavesmith.optimize.invariants import hoist_costly_invariants
 from wavesmith.optimize.neighbours import share_addresses
 from wavesmith.optimize.strides import chain_indices
 from wavesmith.optimize.wrapping import merge_wrapping_rows
@@ -39,7 +36,6 @@ from wavesmith.schedule.across import overlap_loads
 from wavesmith.schedule.arguments import raise_argument_loads
 from wavesmith.schedule.guarded import raise_guarded_loads
 from wavesmith.schedule.hints import remove_hints
-from wavesmith.schedule.physical import raise_reloads
 from wavesmith.schedule.virtual import schedule
 from wavesmith.select.indexing import select_indexing
 from wavesmith.select.inputs import pin_inputs
@@ -103,6 +99,10 @@ def _structure(kernel: KernelFunction, target: Target) -> None:
 
 def _loops(kernel: KernelFunction, target: Target) -> None:
     if any(block.loop is not None for block in kernel.blocks):
+        from wavesmith.optimize.batches import batch_trips
+        from wavesmith.optimize.inductions import share_counters
+        from wavesmith.optimize.invariants import hoist_costly_invariants
+
         hoist_costly_invariants(kernel)
         if share_counters(kernel, target):
             remove_dead_code(kernel)
@@ -155,6 +155,8 @@ def _schedule(kernel: KernelFunction, target: Target) -> None:
 def _finish(kernel: KernelFunction, target: Target) -> None:
     finish_instructions(kernel, target)
     if kernel.scratch_bytes:
+        from wavesmith.schedule.physical import raise_reloads
+
         raise_reloads(kernel, target, load_model(target, kernel.model_file))
     pair_instructions(kernel, target)
     remove_hints(kernel)
