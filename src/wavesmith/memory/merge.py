@@ -1,6 +1,7 @@
 """Join loads, and stores, that lie side by side into the widest instructions there are.
 
 Within a block, accesses with one base gather in a group until something may touch their bytes.
+Accesses with that very base are told apart by their offsets, so an update in place merges too.
 The group's dwords are then covered afresh, where its first load or its last store stood. Dwords
 that nothing reads are not loaded.
 
@@ -37,6 +38,7 @@ class _Group:
         self.is_scalar = not self.is_store and first.results[0].bank == SCALAR
         self.values: dict[int, Source] = {}  # by offset
         self.aligns: dict[int, int] = {}  # likewise
+        self.crossed: list[Access] = []  # stores from its base, which later loads must rise above
 
     def takes(self, inst: Inst, access: Access) -> bool:
         own = self.access
@@ -49,6 +51,7 @@ class _Group:
             and access.invariant == own.invariant
             and access.nontemporal == own.nontemporal
             and (own.size_bytes < 4 or (access.offset_bytes - own.offset_bytes) % 4 == 0)
+            and not _overlaps_any(access, self.crossed)
         )
 
     def add(self, inst: Inst, access: Access) -> None:
@@ -64,10 +67,24 @@ class _Group:
                 if known is not inst.results[index]:
                     inst.results[index].forward = known
 
-    def conflicts(self, access: Access, writes: bool) -> bool:
-        if not self.is_store and (self.access.invariant or not writes):
-            return False
-        return may_overlap(self.extent, access)
+    def outlasts(self, access: Access, writes: bool) -> bool:
+        """Whether it can take members after this access of another kind, which it takes note of."""
+        own = self.access
+        if not self.is_store and (own.invariant or not writes):
+            return True
+        if not own.base or access.base != own.base or access.space != own.space or access.volatile:
+            return not may_overlap(self.extent, access)
+        if self.is_store:
+            return not _overlaps_any(access, [m.access for m in self.members if m.access])
+        self.crossed.append(access)
+        return True
+
+
+def _overlaps_any(access: Access, others: list[Access]) -> bool:
+    for other in others:
+        if may_overlap(access, other):
+            return True
+    return False
 
 
 def merge_accesses(kernel: KernelFunction) -> None:
@@ -102,7 +119,7 @@ def gather(block: Block, narrow: bool) -> list[_Group]:
         access = inst.access
         if inst.op.flags & IMAGE and access is not None and not access.volatile:
             writes = inst.op.flags & STORES != 0
-            open_groups = [group for group in open_groups if not group.conflicts(access, writes)]
+            open_groups = [group for group in open_groups if group.outlasts(access, writes)]
             continue
         if access is None or access.ordering or not (inst.op is g.LOAD or inst.op is g.STORE):
             open_groups = [
@@ -118,7 +135,7 @@ def gather(block: Block, narrow: bool) -> list[_Group]:
                 continue
             if mergeable and group.takes(inst, access):
                 own = group
-            elif not group.conflicts(access, inst.op is g.STORE or access.volatile):
+            elif group.outlasts(access, inst.op is g.STORE or access.volatile):
                 kept.append(group)
         if mergeable:
             if own is None:
