@@ -186,7 +186,7 @@ def _shifted_zeros(op: Op, width: int, value: Source, amount: Source) -> int:
     return ~possible & ones(width)
 
 
-def significant_bits(source: Source, depth: int = 3) -> int:
+def significant_bits(source: Source, depth: int = 6) -> int:
     """A width in which it is known to fit as a signed number."""
     width = source.width
     if isinstance(source, Imm):
@@ -204,6 +204,10 @@ def significant_bits(source: Source, depth: int = 3) -> int:
         amount = inst.srcs[1]
         count = amount.bits % width if isinstance(amount, Imm) else 0
         return max(1, significant_bits(inst.srcs[0], depth - 1) - count)
+    if op is g.SHL:
+        amount = inst.srcs[1]
+        count = amount.bits % width if isinstance(amount, Imm) else width
+        return min(bound, significant_bits(inst.srcs[0], depth - 1) + count)
     if op is g.SELECT or op is g.SMIN or op is g.SMAX or op is g.AND or op is g.OR or op is g.XOR:
         extra = 0
     elif op is g.ADD or op is g.SUB or op is g.MUL:
@@ -211,5 +215,7 @@ def significant_bits(source: Source, depth: int = 3) -> int:
     else:
         return bound
     left = significant_bits(inst.srcs[-2], depth - 1)
+    if left >= bound:  # so most searches follow one path, not the whole tree
+        return bound
     right = significant_bits(inst.srcs[-1], depth - 1)
     return min(bound, left + right if op is g.MUL else max(left, right) + extra)

@@ -13,6 +13,7 @@ from wavesmith.combine.builder import Builder
 from wavesmith.ir import generic as g
 from wavesmith.ir.evaluate import maximum
 from wavesmith.ir.operands import Imm, Source
+from wavesmith.lower.control import FlowBuilder
 from wavesmith.reader.floats import float_bits
 
 # (n + 0.5) / d is at least 0.5 / d from any integer. Conversion, a reciprocal that is 1 ulp out
@@ -31,6 +32,27 @@ def divide(b: Builder, n: Source, d: Source, signed: bool, want_remainder: bool)
     n_sign, d_sign = b.with_number(g.ASHR, n, top), b.with_number(g.ASHR, d, top)
     result = _divide_unsigned(b, _negate_if(b, n, n_sign), _negate_if(b, d, d_sign), want_remainder)
     return _negate_if(b, result, n_sign if want_remainder else b.binary(g.XOR, n_sign, d_sign))
+
+
+def divide_long(b: FlowBuilder, n: Source, d: Source, signed: bool, want_remainder: bool) -> Source:
+    """Test whether both fit 32 bits, as sizes and indices nearly always do: that is far less work.
+
+    Further divisions by the same value do not: in one block they can share its reciprocal.
+    """
+    fits = b.with_number(g.EQ, b.binary(g.OR, b.hi(n), b.hi(d)), 0)
+    if isinstance(fits, Imm) or not (maximum(n) | maximum(d)) >> 32 or d in b.long_divisors:
+        return divide(b, n, d, signed, want_remainder)
+    b.long_divisors.add(d)
+    depth = len(b.path)
+    short, long, after = b.new_block([]), b.new_block([]), b.new_block([32, 32])
+    b.branch(fits, short, [], long, [])
+    b.descend(short)
+    b.jump(after, [_divide_unsigned(b, b.lo(n), b.lo(d), want_remainder), b.const(0)])
+    b.ascend(depth)
+    b.descend(long)
+    b.jump(after, b.split(divide(b, n, d, signed, want_remainder)))
+    b.ascend(depth)
+    return b.join(b.descend(after))
 
 
 def divide_small_signed(b: Builder, n: Source, d: Source, want_remainder: bool) -> Source:

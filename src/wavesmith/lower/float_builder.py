@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.ir import generic as g
-from wavesmith.ir.operands import Source
+from wavesmith.ir.operands import Imm, Source
 from wavesmith.lower.control import FlowBuilder
 from wavesmith.reader.floats import float_bits
 
@@ -13,6 +13,8 @@ from wavesmith.reader.floats import float_bits
 INFINITIES: Final = 1 << 2 | 1 << 9
 POSITIVE_INFINITY: Final = 1 << 9
 ZEROS: Final = 1 << 5 | 1 << 6
+_EXPONENT_FIELD: Final = 0xFF << 23  # of a single
+_HALF_EXPONENT: Final = 126  # that field in 0.5
 
 
 class Floats:
@@ -65,10 +67,17 @@ class Floats:
         )
 
     def mantissa(self, x: Source) -> Source:
+        if isinstance(x, Imm) and self._is_normal_single(x):
+            return self.b.const(x.bits & ~_EXPONENT_FIELD | _HALF_EXPONENT << 23)
         return self.call("frexp_mant", [x])
 
     def exponent(self, x: Source) -> Source:
+        if isinstance(x, Imm) and self._is_normal_single(x):
+            return self.b.const(((x.bits & _EXPONENT_FIELD) >> 23) - _HALF_EXPONENT)
         return self.call("frexp_exp_i16" if self.width == 16 else "frexp_exp_i32", [x])
+
+    def _is_normal_single(self, x: Imm) -> bool:
+        return self.width == 32 and 0 < x.bits & _EXPONENT_FIELD < _EXPONENT_FIELD
 
     def copy_sign(self, x: Source, sign: Source) -> Source:
         b = self.b

@@ -103,6 +103,8 @@ def _divide(b: FlowBuilder, x: Parts, y: Parts, bits: int, signed: bool, remaind
         small = bits <= 32 and max(significant_bits(x[0]), significant_bits(y[0])) <= 16
         if signed and (small or bits <= 16) and not isinstance(y[0], Imm):
             return [division.divide_small_signed(b, x[0], y[0], remainder)]
+        if bits > 32 and not isinstance(y[0], Imm):
+            return [division.divide_long(b, x[0], y[0], signed, remainder)]
         return [division.divide(b, x[0], y[0], signed, remainder)]
     if not signed:
         return wide.divide(b, x, y)[1 if remainder else 0]

@@ -99,10 +99,17 @@ def count_zeros(b: Builder, op: Op, x: list[Source], bits: int) -> Source:
 
 
 def divide(b: FlowBuilder, x: list[Source], y: list[Source]) -> tuple[list[Source], list[Source]]:
-    """The unsigned quotient and remainder, one bit on each trip of a loop."""
+    """The unsigned quotient and remainder, one bit on each trip of a loop.
+
+    It starts where the leading ones of x and y line up: the quotient has no bit above that.
+    """
     count = len(x)
+    bits = 32 * count
     zero: Source = b.const(0)
-    state = b.begin_loop([*x, *[zero] * count, b.const(32 * count)])
+    apart = b.binary(g.SUB, count_zeros(b, g.CLZ, y, bits), count_zeros(b, g.CLZ, x, bits))
+    top = b.with_number(g.UMIN, b.with_number(g.SMAX, apart, 0), bits - 1)
+    start = shift(b, g.SHL, [*x, *[zero] * count], b.binary(g.SUB, b.const(bits - 1), top))
+    state = b.begin_loop([*start, b.with_number(g.ADD, top, 1)])
     shifted = shift(b, g.SHL, [*state[:-1], zero], b.const(1))
     quotient, remainder = shifted[:count], shifted[count:]
     fits = b.invert(less(b, remainder, [*y, zero], False))
