@@ -49,10 +49,12 @@ class Study:
     def mismatch(self, trial: Trial, target: str, after: list) -> str | None:
         """Describe the first of the buffers `after` that is not as llc's code leaves it."""
         before = self.arguments(trial.plan)
+        # The search ran on targets that agreed, so the first of them can stand for any other.
+        written = trial.writes.get(target) or next(iter(trial.writes.values()))
         for index, parameter in enumerate(self.signature.parameters):
             if parameter.kind != "buffer":
                 continue
-            writes = trial.writes[target].get(index)
+            writes = written.get(index)
             expected = writes.applied_to(before[index]) if writes else before[index]
             found = differences(parameter.layout, before[index], expected, after[index])
             if wrong := sorted(found.keys() - trial.unstable.get(index, set())):

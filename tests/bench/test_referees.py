@@ -72,6 +72,14 @@ def test_a_wrong_constant_is_seen(tmp_path, body, probed):
 
 
 @needs_llvm
+def test_a_study_serves_a_target_that_it_did_not_run_on(tmp_path):
+    entries, study = study_of(tmp_path, PLAIN)
+    text, other = entries[0].text(), entries[0].on("gfx1201")
+    assert verdict(study, other, text) is None
+    assert "wrong result" in verdict(study, other, text.replace("12345", "12347"))
+
+
+@needs_llvm
 def test_results_are_kept_until_the_kernel_changes(tmp_path):
     entries, study = study_of(tmp_path, PLAIN)
     save_study(entries, study)
