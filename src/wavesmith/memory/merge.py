@@ -72,7 +72,9 @@ class _Group:
         own = self.access
         if not self.is_store and (own.invariant or not writes):
             return True
-        if not own.base or access.base != own.base or access.space != own.space or access.volatile:
+        is_near = own.base != 0 and access.base == own.base and access.space == own.space
+        # A scalar group has no limit on its length, so its list of stores would have none either.
+        if not is_near or access.volatile or self.is_scalar:
             return not may_overlap(self.extent, access)
         if self.is_store:
             return not _overlaps_any(access, [m.access for m in self.members if m.access])
