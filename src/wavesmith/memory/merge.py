@@ -23,6 +23,7 @@ from wavesmith.memory.prepare import is_launch_pointer
 
 _MAX_OPEN_GROUPS: Final = 24
 _MAX_DISTANCE: Final = 100  # instructions; a value is in a register for that much longer
+_MAX_CROSSED: Final = 32  # stores; each further load is compared with them all
 _PAIR_REACH: Final = 255  # elements between the two of a ds_read2, or as many times 64
 
 
@@ -73,13 +74,12 @@ class _Group:
         if not self.is_store and (own.invariant or not writes):
             return True
         is_near = own.base != 0 and access.base == own.base and access.space == own.space
-        # A scalar group has no limit on its length, so its list of stores would have none either.
-        if not is_near or access.volatile or self.is_scalar:
+        if not is_near or access.volatile:
             return not may_overlap(self.extent, access)
         if self.is_store:
             return not _overlaps_any(access, [m.access for m in self.members if m.access])
         self.crossed.append(access)
-        return True
+        return len(self.crossed) <= _MAX_CROSSED
 
 
 def _overlaps_any(access: Access, others: list[Access]) -> bool:
