@@ -62,6 +62,21 @@ def test_lanes_find_what_they_would_one_by_one(operation, size, target, lanes):
     assert replay(OPERATIONS[operation], values[-1], turns) == cell[0]
 
 
+@pytest.mark.parametrize("target", ["gfx90a", "gfx1100", "gfx1100:wavefrontsize64+"])
+@pytest.mark.parametrize("type, dtype", [("float", np.float32), ("double", np.float64)])
+@pytest.mark.parametrize("operation, function", [("fadd", np.add), ("fsub", np.subtract)])
+def test_sums_of_floats_round_as_they_would_one_by_one(operation, function, type, dtype, target):
+    """The waves of the group get in each other's way, so most have to start again."""
+    random = np.random.default_rng(1)
+    values = (random.normal(size=257) * 10.0 ** random.integers(-2, 3, 257)).astype(dtype)
+    data, cell = values[:256].copy(), values[-1:].copy()
+    code = build(program(operation, type), target)
+    launch(code, data, cell, size=256)
+    assert count(code, "v_readlane") == data.itemsize // 4
+    turns = [(data[lane], values[lane]) for lane in range(256) if lane % 3]
+    assert replay(function, values[-1], turns) == cell[0]
+
+
 @pytest.mark.parametrize("options", [{"address": "%own"}, {"volatile": "volatile"}])
 def test_other_atomics_stay_one_for_each_lane(options):
     assert count(build(program("max", "i32", **options), "gfx1100"), "v_readlane") == 0

@@ -18,7 +18,6 @@ from wavesmith.isa.memory_model import stronger
 from wavesmith.lower import integers, wave_atomics
 from wavesmith.lower.bits import from_dwords, to_dwords, zero_extend
 from wavesmith.lower.context import Context
-from wavesmith.lower.lanes import ballot
 from wavesmith.lower.memory import describe_statement, load_bytes, store_bytes
 from wavesmith.lower.pointers import aperture
 from wavesmith.reader.syntax import Statement
@@ -104,8 +103,11 @@ def _update_shared(c: Context, s: Statement, address: Source, access: Access) ->
         data = [dword for v in s.operands[:0:-1] for dword in to_dwords(c.b, c.get(v), v.type)]
         return emit_atomic(c, [address], access, data)
     value = s.operands[-1]
-    if _is_worth_combining(c, s, address, access):
-        return _swap_once_for_the_wave(c, s, address, access)
+    if _is_for_the_wave(address, access):
+        if s.detail == "fadd" or s.detail == "fsub":
+            return _add_up_and_swap(c, s, address, access)
+        if _is_worth_combining(c, s):
+            return _combine_then_swap(c, s, address, access)
     if access.size_bytes < 4 or s.detail != "sub":
         return _swap_loop(c, s, address, access, c.get(value))
     zero = integers.constant(c.b, 0, value.type.bits)
@@ -150,35 +152,57 @@ def _is_native(c: Context, s: Statement, access: Access) -> bool:
     return reaches_remote and (is_local or access.scope not in ("", "one-as"))
 
 
-def _is_worth_combining(c: Context, s: Statement, address: Source, access: Access) -> bool:
+def _is_for_the_wave(address: Source, access: Access) -> bool:
+    is_plain = access.size_bytes in (4, 8) and not access.volatile
+    return is_plain and wave_atomics.is_plainly_uniform(address)
+
+
+def _is_worth_combining(c: Context, s: Statement) -> bool:
     """If all lanes bring one value, then but for xor they all win on the second trip."""
-    return (
-        _EXTREMES.get(s.detail, s.detail) in wave_atomics.ASSOCIATIVE
-        and access.size_bytes in (4, 8)
-        and not access.volatile
-        and wave_atomics.is_plainly_uniform(address)
-        and (s.detail == "xor" or not wave_atomics.is_plainly_uniform(c.one(s.operands[1])))
-    )
+    if _EXTREMES.get(s.detail, s.detail) not in wave_atomics.ASSOCIATIVE:
+        return False
+    return s.detail == "xor" or not wave_atomics.is_plainly_uniform(c.one(s.operands[1]))
 
 
-def _swap_once_for_the_wave(
-    c: Context, s: Statement, address: Source, access: Access
-) -> list[Source]:
+def _combine_then_swap(c: Context, s: Statement, address: Source, access: Access) -> list[Source]:
     b = c.b
     name = _EXTREMES.get(s.detail, s.detail)
-    active = ballot(b, b.const(1, 1))
-    before, total = wave_atomics.scan(b, name, active, c.one(s.operands[1]))
-    dwords = access.size_bytes // 4
-    depth = len(b.path)
-    alone, after = b.new_block([]), b.new_block([32] * dwords)
-    b.branch(wave_atomics.is_first_lane(b, active), alone, [], after, [b.undef()] * dwords)
-    b.descend(alone)
-    b.jump(after, _swap_loop(c, s, address, access, [total]))
-    b.ascend(depth)
-    found: list[Source] = [
-        b.machine("v_readfirstlane_b32", [dword], flags=g.CROSS_LANE) for dword in b.descend(after)
-    ]
+    before, total = wave_atomics.reduce(b, name, c.one(s.operands[1]))
+    found = wave_atomics.by_one_lane(
+        b, access.size_bytes // 4, lambda: _swap_loop(c, s, address, access, [total])
+    )
     return b.split(wave_atomics.combine(b, name, b.join(found), before))
+
+
+def _add_up_and_swap(c: Context, s: Statement, address: Source, access: Access) -> list[Source]:
+    b = c.b
+    type = s.operands[1].type
+
+    def add(old: Source, operand: Source) -> Source:
+        parts = from_dwords(b, b.split(old), type), from_dwords(b, b.split(operand), type)
+        return b.join(_updated(c, s, parts[0], parts[1]))
+
+    value = b.join(to_dwords(b, c.get(s.operands[1]), type))
+    load, swap = _load_and_swap(access)
+    expected = b.begin_loop(wave_atomics.of_first_lane(b, load_bytes(b, [address], load)))
+    header = b.block
+    before, total = wave_atomics.scan(b, s.detail, b.join(expected), value, add)
+    found = wave_atomics.by_one_lane(
+        b, len(expected), lambda: emit_atomic(c, [address], swap, b.split(total) + expected)
+    )
+    b.end_loop(b.binary(g.NE, b.join(found), b.join(expected)), found, header)
+    return b.split(before)
+
+
+def _load_and_swap(access: Access) -> tuple[Access, Access]:
+    """Of whole dwords."""
+    swap = access.piece(0, max(access.size_bytes, 4))
+    swap.align_bytes = swap.size_bytes
+    swap.operation = "cmpxchg"
+    load = swap.piece(0, swap.size_bytes)
+    load.operation = ""
+    load.ordering = "monotonic"
+    return load, swap
 
 
 def _swap_loop(
@@ -190,20 +214,15 @@ def _swap_loop(
     if access.size_bytes < 4:  # work on the dword around it
         shift = b.with_number(g.SHL, b.with_number(g.AND, b.split(address)[0], 3), 3)
         address = b.with_number(g.AND, address, ~3)
-    whole = access.piece(0, max(access.size_bytes, 4))
-    whole.align_bytes = whole.size_bytes
-    whole.operation = "cmpxchg"
-    first = whole.piece(0, whole.size_bytes)
-    first.operation = ""
-    first.ordering = "monotonic"
-    expected = b.begin_loop(load_bytes(b, [address], first))
+    load, swap = _load_and_swap(access)
+    expected = b.begin_loop(load_bytes(b, [address], load))
     old = [b.binary(g.LSHR, expected[0], shift), *expected[1:]]
     new = _updated(c, s, from_dwords(b, old, type), operand)
     if access.size_bytes < 4:
         others = b.invert(b.binary(g.SHL, b.const(ones(type.bits)), shift))
         placed = b.binary(g.SHL, zero_extend(b, new[0], type.bits), shift)
         new = [b.binary(g.OR, b.binary(g.AND, expected[0], others), placed)]
-    found = emit_atomic(c, [address], whole, new + expected)
+    found = emit_atomic(c, [address], swap, new + expected)
     b.end_loop(b.binary(g.NE, b.join(found), b.join(expected)), found)
     return old
 

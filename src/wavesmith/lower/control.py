@@ -63,14 +63,15 @@ class FlowBuilder(Builder):
             phi.srcs.append(value)
 
     def begin_loop(self, initial: list[Source]) -> list[Source]:
-        """Start a loop of one block that carries these dwords. Gives their values on each trip."""
+        """Start a loop that carries these dwords. Gives their values on each trip."""
         header = self.new_block([value.width for value in initial])
         self.jump(header, initial)
         return self.descend(header)
 
-    def end_loop(self, again: Source, carried: list[Source]) -> None:
+    def end_loop(self, again: Source, carried: list[Source], header: Block | None = None) -> None:
+        """`header` is the block that `begin_loop` made, if that is not the current one."""
         after = self.new_block([])
-        self.branch(again, self.block, carried, after, [])
+        self.branch(again, header or self.block, carried, after, [])
         self.descend(after)
 
 

@@ -41,8 +41,7 @@ def lower_vote(c: Context, s: Statement, name: str) -> list[Source]:
     if name in _REDUCTIONS:
         if s.type.bits != 32 and s.type.bits != 64:
             raise mismatch(s)
-        active = ballot(b, b.const(1, 1))
-        return [wave_atomics.scan(b, _REDUCTIONS[name], active, c.one(s.operands[0]))[1]]
+        return [wave_atomics.reduce(b, _REDUCTIONS[name], c.one(s.operands[0]))[1]]
     if name == "inverse.ballot":
         return _own_bit(c, s)
     mask = ballot(b, _condition(c, s, name))

@@ -1,7 +1,8 @@
 """Let one lane do an atomic for the whole wave, where each would otherwise loop until it wins.
 
 The lanes' operands are combined one after another. The first lane applies the total, and each
-lane then works out what it would have found, had they gone to memory in that order.
+lane then works out what it would have found, had they gone to memory in that order. Sums of floats
+depend on their order, so those start from what memory holds, and start again if that changes.
 """
 
 from __future__ import annotations
@@ -18,8 +19,15 @@ from wavesmith.lower import integers, wide
 from wavesmith.lower.control import FlowBuilder
 from wavesmith.lower.lanes import ballot
 
-ASSOCIATIVE: Final = ("and", "or", "xor", "smin", "smax", "umin", "umax")
-_EVERY_LANE: Final = ("xor", "add")  # a value changes the total each time that it is combined
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import TypeAlias
+
+Update: TypeAlias = "Callable[[Source, Source], Source]"
+
+_IDEMPOTENT: Final = ("and", "or", "smin", "smax", "umin", "umax")
+ASSOCIATIVE: Final = (*_IDEMPOTENT, "xor")
 _MAX_VISITS: Final = 64
 _PER_LANE: Final = g.PER_LANE | g.CROSS_LANE
 
@@ -54,14 +62,21 @@ def combine(b: FlowBuilder, name: str, x: Source, y: Source) -> Source:
     return integers.extreme(b, name, [x], [y], x.width)[0]
 
 
-def scan(b: FlowBuilder, name: str, active: Source, value: Source) -> tuple[Source, Source]:
-    """The values of the lanes that go before each, combined; and those of all `active` lanes.
+def reduce(b: FlowBuilder, name: str, value: Source) -> tuple[Source, Source]:
+    """`scan` of an integer operation, from its identity."""
+    start = b.const(_identity(name, value.width), value.width)
+    return scan(b, name, start, value, lambda x, y: combine(b, name, x, y))
 
-    Lanes that would no longer change the total take no trip, and go last.
+
+def scan(
+    b: FlowBuilder, name: str, start: Source, value: Source, update: Update
+) -> tuple[Source, Source]:
+    """`start` as the lanes that go before each leave it; and as all the active lanes leave it.
+
+    Where a value can leave the total as it is, such lanes take no trip, and go last.
     """
-    identity = b.split(b.const(_identity(name, value.width), value.width))
-    size = len(identity)
-    state = b.begin_loop([*b.split(value), *identity, *b.split(active)])
+    size = value.width // 32
+    state = b.begin_loop([*b.split(value), *b.split(start), *b.split(_active(b))])
     lane = _next_lane(b, name, state[2 * size :])
     own: list[Source] = [
         b.machine("v_readlane_b32", [dword, lane], flags=g.CROSS_LANE) for dword in b.split(value)
@@ -70,17 +85,44 @@ def scan(b: FlowBuilder, name: str, active: Source, value: Source) -> tuple[Sour
         b.machine("v_writelane_b32", [state[size + i], lane, state[i]], flags=_PER_LANE)
         for i in range(size)
     ]
-    total = combine(b, name, b.join(state[size : 2 * size]), b.join(own))
-    if name in _EVERY_LANE:
+    total = update(b.join(state[size : 2 * size]), b.join(own))
+    if name in _IDEMPOTENT:
+        left = ballot(b, b.binary(g.NE, update(value, total), total))
+    else:
         left = b.join(state[2 * size :])
         left = b.binary(g.AND, left, b.with_number(g.ADD, left, -1))
-    else:
-        left = ballot(b, b.binary(g.NE, combine(b, name, value, total), total))
     b.end_loop(b.with_number(g.NE, left, 0), [*written, *b.split(total), *b.split(left)])
     before = b.join(written)
-    if name not in _EVERY_LANE:  # one that changed the total found something other than its value
+    if name in _IDEMPOTENT:  # a lane that changed the total did not find its own value
         before = b.select(b.binary(g.EQ, before, value), total, before)
     return before, total
+
+
+def by_one_lane(b: FlowBuilder, dwords: int, work: Callable[[], list[Source]]) -> list[Source]:
+    """The first active lane does the work, and all get its result."""
+    count = count_lanes_below(b, _active(b))
+    depth = len(b.path)
+    alone, after = b.new_block([]), b.new_block([32] * dwords)
+    b.branch(b.with_number(g.EQ, count, 0), alone, [], after, [b.undef()] * dwords)
+    b.descend(alone)
+    b.jump(after, work())
+    b.ascend(depth)
+    return of_first_lane(b, b.descend(after))
+
+
+def of_first_lane(b: FlowBuilder, dwords: list[Source]) -> list[Source]:
+    return [b.machine("v_readfirstlane_b32", [dword], flags=g.CROSS_LANE) for dword in dwords]
+
+
+def count_lanes_below(b: FlowBuilder, mask: Source) -> Source:
+    count: Source = b.const(0)
+    for half, dword in zip(("lo", "hi"), b.split(mask), strict=False):
+        count = b.machine(f"v_mbcnt_{half}_u32_b32", [dword, count], flags=g.PER_LANE)
+    return count
+
+
+def _active(b: FlowBuilder) -> Source:
+    return ballot(b, b.const(1, 1))
 
 
 def _next_lane(b: FlowBuilder, name: str, left: list[Source]) -> Source:
@@ -89,17 +131,6 @@ def _next_lane(b: FlowBuilder, name: str, left: list[Source]) -> Source:
     last = 32 * len(left) - 1
     count = wide.count_zeros(b, op, left, last) if len(left) > 1 else b.unary(op, left[0])
     return b.with_number(g.XOR, count, last) if op is g.CLZ else count
-
-
-def is_first_lane(b: FlowBuilder, active: Source) -> Source:
-    return b.with_number(g.EQ, count_lanes_below(b, active), 0)
-
-
-def count_lanes_below(b: FlowBuilder, mask: Source) -> Source:
-    count: Source = b.const(0)
-    for half, dword in zip(("lo", "hi"), b.split(mask), strict=False):
-        count = b.machine(f"v_mbcnt_{half}_u32_b32", [dword, count], flags=g.PER_LANE)
-    return count
 
 
 def _identity(name: str, width: int) -> int:
