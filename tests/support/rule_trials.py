@@ -144,6 +144,8 @@ def has_freedom(b):
     """Whether the match may give more than one value, so that one run says nothing."""
     if any(isinstance(src, Undef) for inst in b.insts for src in inst.srcs):
         return True
+    if any(inst.op is g.FCMP and inst.srcs[2].bits > 15 for inst in b.insts):  # no such outcomes
+        return True
     return any(inst.flags & ~g.NUW for inst in b.insts)
 
 
