@@ -180,3 +180,37 @@ done:
     trips = np.arange(5) + (scaled == "next")
     offsets = [4 * (np.arange(64) * (2 * n + 3) - 3 * trip) for n in rows for trip in trips]
     assert (out == np.bitwise_xor.reduce(offsets)).all()
+
+
+@pytest.mark.parametrize(("test", "taken", "other"), [("eq", "one", "two"), ("ne", "two", "one")])
+def test_a_zero_is_not_merged_with_an_undefined_value_as_they_leave_a_loop(
+    target, test, taken, other
+):
+    def arm(name, upper, mask):
+        return f"""{name}:
+  %{name}.v = insertelement <2 x i32> {upper}, i32 %u, i32 0
+  %{name}.w = bitcast <2 x i32> %{name}.v to i64
+  %{name}.x = lshr i64 %{name}.w, %shift
+  %{name}.y = trunc i64 %{name}.x to i32
+  %{name}.r = and i32 %{name}.y, {mask}
+  %{name}.s = xor i32 %{name}.r, %j
+  %{name}.old = atomicrmw add ptr addrspace(1) %q, i32 %{name}.s monotonic
+  br label %latch"""
+
+    body = f"""  %q = getelementptr i32, ptr addrspace(1) %out, i32 %t
+  %u = mul i32 %t, 48
+  br label %loop
+loop:
+  %j = phi i32 [ 0, %entry ], [ %j1, %latch ]
+  %first = icmp {test} i32 %j, 0
+  br i1 %first, label %{taken}, label %{other}
+{arm("one", "undef", 0xFFFF)}
+{arm("two", "zeroinitializer", -2)}
+latch:
+  %j1 = add i32 %j, 1
+  %again = icmp ult i32 %j1, %n
+  br i1 %again, label %loop, label %done
+done:"""
+    code, out = build(kernel(body, params=", i64 %shift, i32 %n"), target), np.zeros(64, np.uint32)
+    launch(code, None, out, np.uint64(4), np.uint32(2))
+    assert (out == 3 * np.arange(64) + (3 * np.arange(64) | 1)).all()
