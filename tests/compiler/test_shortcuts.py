@@ -55,6 +55,31 @@ def test_small_values_are_divided_in_fewer_steps(target, bits, saved):
 
 
 @pytest.mark.parametrize("target", TARGETS)
+@pytest.mark.parametrize("opcode", OPCODES)
+def test_a_dword_is_divided_by_a_long_value(target, opcode):
+    body = f"%n = and i64 %x, {2**32 - 1}\n%r = {opcode} i64 %n, %y"
+    edges = [1, 7, 2**31, 2**32 - 1, 2**32, 2**32 + 1, 2**63, 2**64 - 1]
+    xs, ys = np.array([(x, y) for x in edges for y in edges], np.uint64).T.copy()
+    expected = [divided(opcode, int(x) % 2**32, int(y), 64) for x, y in zip(xs, ys, strict=True)]
+    assert apply(mapping(body, "i64"), target, xs, ys).tolist() == expected
+    assert count(build(mapping(body, "i64"), target), "v_rcp_f32") == (opcode[0] == "s")
+
+
+@pytest.mark.parametrize("target", TARGETS)
+def test_each_division_by_one_long_value_takes_the_short_way(target):
+    def steps(body):
+        code = build(mapping(body, "i64"), target)
+        data, out = np.repeat(np.uint64([1000, 7]), 64), np.zeros(64, np.uint64)
+        return wavesmith.run(code, "k", grid=64, group=64, args=[data, out]).instructions, out[0]
+
+    none, _ = steps("%r = add i64 %x, %y")
+    once, _ = steps("%r = sdiv i64 %x, %y")
+    twice, result = steps("%q = sdiv i64 %x, %y\n%r = srem i64 %q, %y")
+    assert result == 1000 // 7 % 7
+    assert twice - once < once - none
+
+
+@pytest.mark.parametrize("target", TARGETS)
 def test_a_weighted_sum_of_bytes_is_squared_by_a_short_multiplication(target):
     body = """  %a = and i32 %x, 255
   %b = and i32 %y, 255

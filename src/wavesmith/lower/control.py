@@ -14,7 +14,6 @@ class FlowBuilder(Builder):
     def __init__(self, function: Function, target: Target) -> None:
         super().__init__(function, target)
         self.path: list[Block] = []  # the open blocks
-        self.long_divisors: set[Source] = set()  # see `division.divide_long`
 
     def new_block(self, phi_widths: list[int]) -> Block:
         block = Block("")

@@ -35,14 +35,14 @@ def divide(b: Builder, n: Source, d: Source, signed: bool, want_remainder: bool)
 
 
 def divide_long(b: FlowBuilder, n: Source, d: Source, signed: bool, want_remainder: bool) -> Source:
-    """Test whether both fit 32 bits, as sizes and indices nearly always do: that is far less work.
-
-    Further divisions by the same value do not: in one block they can share its reciprocal.
-    """
+    """Test whether both fit 32 bits, as sizes and indices nearly always do: that is far less work."""
     fits = b.with_number(g.EQ, b.binary(g.OR, b.hi(n), b.hi(d)), 0)
-    if isinstance(fits, Imm) or not (maximum(n) | maximum(d)) >> 32 or d in b.long_divisors:
+    if isinstance(fits, Imm) or not (maximum(n) | maximum(d)) >> 32:
         return divide(b, n, d, signed, want_remainder)
-    b.long_divisors.add(d)
+    if not signed and not maximum(n) >> 32:  # a divisor that does not fit exceeds it
+        result = _divide_unsigned(b, b.lo(n), b.lo(d), want_remainder)
+        return b.pack(b.select(fits, result, b.lo(n) if want_remainder else b.const(0)), b.const(0))
+    _inverse(b, b.lo(d))  # above the branch, where later divisions by d will find it too
     depth = len(b.path)
     short, long, after = b.new_block([]), b.new_block([]), b.new_block([32, 32])
     b.branch(fits, short, [], long, [])
@@ -93,12 +93,16 @@ def _divide_unsigned(b: Builder, n: Source, d: Source, want_remainder: bool) -> 
     return _remainder(b, n, d, quotient) if want_remainder else quotient
 
 
-def _divide_by_reciprocal(b: Builder, n: Source, d: Source, want_remainder: bool) -> Source:
-    inverse = _estimate_32(b, d) if n.width == 32 else _estimate_64(b, d)
-    for _ in range(n.width // 32):
+def _inverse(b: Builder, d: Source) -> Source:
+    inverse = _estimate_32(b, d) if d.width == 32 else _estimate_64(b, d)
+    for _ in range(d.width // 32):
         error = b.binary(g.MUL, b.negate(d), inverse)
         inverse = b.binary(g.ADD, inverse, multiply_high(b, inverse, error))
-    quotient = multiply_high(b, n, inverse)
+    return inverse
+
+
+def _divide_by_reciprocal(b: Builder, n: Source, d: Source, want_remainder: bool) -> Source:
+    quotient = multiply_high(b, n, _inverse(b, d))
     remainder = _remainder(b, n, d, quotient)
     for _ in range(2):
         short = b.binary(g.ULE, d, remainder)
