@@ -100,6 +100,14 @@ def test_occupancy_and_chains_on_one_accumulator(target, text, resource, cycles)
         assert model.operand_latency(inst, 0, inst, 0) == cost.latency > cycles
 
 
+@pytest.mark.parametrize("name", TARGET_NAMES)
+def test_doubles_take_as_long_to_compare_into_exec_as_into_a_mask(name):
+    mask = "" if name in ("gfx1100", "gfx1201") else "vcc, "
+    text = f"v_cmp_lt_f64 {mask or 'vcc_lo, '}v[0:1], v[2:3]\nv_cmpx_lt_f64 {mask}v[0:1], v[2:3]"
+    plain, into_exec = map(load_model(find_target(name)).cost, instructions(name, text)[:2])
+    assert into_exec.occupancy == plain.occupancy
+
+
 def test_wave64_takes_two_turns_on_rdna():
     inst = instructions("gfx1100", "v_add_f32 v0, v1, v2")[0]
     costs = [load_model(find_target("gfx1100", size)).cost(inst) for size in (32, 64)]

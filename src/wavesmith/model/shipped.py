@@ -347,6 +347,7 @@ def shipped_description(name: str) -> Description:
             },
             'overrides': {
                 'sequencer': {'match': ['s_nop', 's_wait*', 's_clause', 's_setprio', 's_sleep', 's_endpgm*'], 'writes': ['control']},
+                'v_cmpx_f64': {'match': ['v_cmpx_*_f64_*'], 'writes': ['f64']},
                 's_delay_alu': {'writes': ['hint']},
                 'wmma_4bit': {'match': ['v_wmma_*_iu4'], 'writes': ['wmma_16'], 'reads': ['', '', 'accumulator']},
             },
@@ -431,6 +432,7 @@ def shipped_description(name: str) -> Description:
             },
             'overrides': {
                 'sequencer': {'match': ['s_nop', 's_wait*', 's_clause', 's_setprio', 's_sleep', 's_endpgm*'], 'writes': ['control']},
+                'v_cmpx_f64': {'match': ['v_cmpx_*_f64_*'], 'writes': ['f64']},
                 's_delay_alu': {'writes': ['hint']},
                 'wmma_16bit': {'match': ['v_wmma_*f16'], 'writes': ['wmma_16'], 'reads': ['', '', 'accumulator']},
                 'wmma_narrow': {'match': ['v_wmma_*8', 'v_wmma_*_iu4'], 'writes': ['wmma_8'], 'reads': ['', '', 'accumulator']},
