@@ -41,6 +41,21 @@ def place(graph: Graph, ranked: list[Node], limit: int, slack: int = 0) -> Order
     return _Placer(graph, ranked, limit, slack).run()
 
 
+def peak_of(graph: Graph, nodes: list[Node]) -> int:
+    """The vector registers that they take in just this order."""
+    for value in graph.values:
+        value.is_live = value.is_live_out
+    peak = pressure = graph.live_out
+    for node in reversed(nodes):
+        for value in node.results:
+            pressure -= value.is_live
+        for value in node.sources:
+            pressure += not value.is_live
+            value.is_live = True
+        peak = max(peak, pressure)
+    return peak
+
+
 class _Unit:
     """A resource that an instruction holds for longer than it takes to issue."""
 

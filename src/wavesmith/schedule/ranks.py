@@ -19,6 +19,25 @@ def by_depth(nodes: list[Node]) -> list[Node]:
     return _by_longest_path(nodes, False)
 
 
+def by_demand(nodes: list[Node]) -> list[Node]:
+    """Each only when the next store, or the next result of the block, needs it."""
+    order: list[Node] = []
+    visited = [0] * len(nodes)  # of each one's `before`; one more once it is in the order
+    for root in nodes:
+        work = [root] if root.dependents == 0 or not root.results else []
+        while work:
+            node = work[-1]
+            count = visited[node.index]
+            visited[node.index] = count + 1
+            if count < len(node.before):
+                work.append(node.before[count])
+            else:
+                work.pop()
+                if count == len(node.before):
+                    order.append(node)
+    return order
+
+
 def _by_longest_path(nodes: list[Node], only_loads: bool) -> list[Node]:
     depths = [0] * len(nodes)
     keys: list[int] = []

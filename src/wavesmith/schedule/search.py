@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Final
 
 from wavesmith.schedule.graph import Graph, Node
-from wavesmith.schedule.placer import SCALAR_ROOM, Order, place
-from wavesmith.schedule.ranks import by_depth, by_loads
+from wavesmith.schedule.placer import SCALAR_ROOM, Order, peak_of, place
+from wavesmith.schedule.ranks import by_demand, by_depth, by_loads
 from wavesmith.schedule.tiles import fewest_passes
 
 _GOOD_ENOUGH_PERCENT: Final = 105  # of the cycles that it takes just to issue the block
@@ -31,12 +31,17 @@ class Search:
         """Gives the fewest registers that it was found to need.
 
         Sums that are written one after another need all their terms at once. Taken side by side,
-        which is the order of their depth, they need few.
+        which is the order of their depth, they need few. Where much is made before any of it is
+        stored, it helps to make each value on demand.
         """
         nodes = self.graph.nodes
         best = place(self.graph, nodes, 0)
         if self.sums >= _FEWEST_SUMS:
             order = place(self.graph, by_depth(nodes), 0)
+            best = order if order.peak < best.peak else best
+        lazy = by_demand(nodes)
+        if peak_of(self.graph, lazy) < best.peak:  # far cheaper than to place them
+            order = place(self.graph, lazy, 0)
             best = order if order.peak < best.peak else best
         self.thriftiest = best
         return min(best.peak, self.peak)
