@@ -28,6 +28,7 @@ from wavesmith.schedule.throughput import Throughput, cycles_per_wave
 from wavesmith.schedule.values import GraphBuilder
 
 _MARGIN: Final = 6  # registers left for copies, and for the gaps between tuples
+_GAPS_SHARE: Final = 12  # of the registers, that many aligned pairs leave unused between them
 _MODEST_EXTRA: Final = 24  # registers beyond a quarter more than are needed
 _WORTH_REGISTERS: Final = 0.95  # of the estimated cycles, here and in the next
 _WORTH_A_WAVE: Final = 0.85
@@ -38,7 +39,7 @@ def schedule(kernel: KernelFunction, target: Target, model: Model) -> None:
     scheduler = _Scheduler(kernel, target, model)
     needed = scheduler.fewest_registers()
     waves = scheduler.waves(needed)
-    limit = min(scheduler.limit(waves), needed + needed // 4 + _MODEST_EXTRA)
+    limit = scheduler.first_limit(waves, needed)
     orders = [part.quickest(limit) for part in scheduler.parts]
     if any(order.was_limited for order in orders):
         orders = scheduler.spend_registers(orders, waves, limit)
@@ -109,6 +110,13 @@ class _Scheduler:
     def limit(self, waves: int) -> int:
         return min(self.ceiling, self.target.max_vgprs(waves)) - _MARGIN
 
+    def first_limit(self, waves: int, needed: int) -> int:
+        most = self.limit(waves)
+        limit = min(most, needed + needed // 4 + _MODEST_EXTRA)
+        roomy = max(most - most // _GAPS_SHARE, (most + needed) // 2)
+        crowded = [part for part in self.parts if 2 * part.peak > limit] if roomy < limit else []
+        return roomy if any(_is_full_of_pairs(part.block) for part in crowded) else limit
+
     def waves(self, registers: int) -> int:
         waves = min(self.budget.waves, self.target.waves_by_vgprs(registers))
         return max(waves, self.budget.min_waves)
@@ -150,6 +158,12 @@ def _has_a_choice(block: Block) -> bool:
     """Most blocks are only a branch, with at most the comparison for it."""
     insts = block.insts
     return len(insts) > 2 or insts[0].op.flags & (LOADS | STORES | EFFECTS) != 0
+
+
+def _is_full_of_pairs(block: Block) -> bool:
+    """Whether over a fifth of it is packed arithmetic on floats."""
+    packed = [inst for inst in block.insts if inst.results and inst.op.name.startswith("v_pk_")]
+    return 5 * len([inst for inst in packed if inst.results[0].width == 64]) > len(block.insts)
 
 
 def _peak(part: _Part) -> int:
