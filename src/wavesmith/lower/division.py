@@ -35,7 +35,7 @@ def divide(b: Builder, n: Source, d: Source, signed: bool, want_remainder: bool)
 
 
 def divide_long(b: FlowBuilder, n: Source, d: Source, signed: bool, want_remainder: bool) -> Source:
-    """Test whether both fit 32 bits, as sizes and indices nearly always do: that is far less work."""
+    """Test whether both fit 32 bits, as sizes and indices nearly always do: it is far less work."""
     fits = b.with_number(g.EQ, b.binary(g.OR, b.hi(n), b.hi(d)), 0)
     if isinstance(fits, Imm) or not (maximum(n) | maximum(d)) >> 32:
         return divide(b, n, d, signed, want_remainder)
