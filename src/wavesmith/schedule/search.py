@@ -37,12 +37,10 @@ class Search:
         nodes = self.graph.nodes
         best = place(self.graph, nodes, 0)
         if self.sums >= _FEWEST_SUMS:
-            order = place(self.graph, by_depth(nodes), 0)
-            best = order if order.peak < best.peak else best
+            best = self._thriftier(best, by_depth(nodes))
         lazy = by_demand(nodes)
         if peak_of(self.graph, lazy) < best.peak:  # far cheaper than to place them
-            order = place(self.graph, lazy, 0)
-            best = order if order.peak < best.peak else best
+            best = self._thriftier(best, lazy)
         self.thriftiest = best
         return min(best.peak, self.peak)
 
@@ -74,6 +72,10 @@ class Search:
         if not self.is_in_loop or len(order.nodes) > _MAX_RETRIED:
             return False
         return 100 * order.cycles > _GOOD_ENOUGH_PERCENT * self.issue_cycles
+
+    def _thriftier(self, best: Order, ranked: list[Node]) -> Order:
+        order = place(self.graph, ranked, 0)
+        return order if order.peak < best.peak else best
 
     def _better(self, best: Order, ranked: list[Node], limit: int) -> Order:
         order = place(self.graph, ranked, limit)

@@ -26,6 +26,7 @@ from wavesmith.schedule.placer import Order
 from wavesmith.schedule.search import Search
 from wavesmith.schedule.throughput import Throughput, cycles_per_wave
 from wavesmith.schedule.values import GraphBuilder
+from wavesmith.select.pairs import HALVES
 
 _MARGIN: Final = 6  # registers left for copies, and for the gaps between tuples
 _GAPS_SHARE: Final = 12  # of the registers, that many aligned pairs leave unused between them
@@ -114,7 +115,9 @@ class _Scheduler:
         most = self.limit(waves)
         limit = min(most, needed + needed // 4 + _MODEST_EXTRA)
         roomy = max(most - most // _GAPS_SHARE, (most + needed) // 2)
-        crowded = [part for part in self.parts if 2 * part.peak > limit] if roomy < limit else []
+        if roomy >= limit:
+            return limit
+        crowded = [part for part in self.parts if 2 * part.peak > limit]
         return roomy if any(_is_full_of_pairs(part.block) for part in crowded) else limit
 
     def waves(self, registers: int) -> int:
@@ -162,8 +165,7 @@ def _has_a_choice(block: Block) -> bool:
 
 def _is_full_of_pairs(block: Block) -> bool:
     """Whether over a fifth of it is packed arithmetic on floats."""
-    packed = [inst for inst in block.insts if inst.results and inst.op.name.startswith("v_pk_")]
-    return 5 * len([inst for inst in packed if inst.results[0].width == 64]) > len(block.insts)
+    return 5 * len([inst for inst in block.insts if inst.op.name in HALVES]) > len(block.insts)
 
 
 def _peak(part: _Part) -> int:
