@@ -13,6 +13,8 @@ import pytest
 import wavesmith
 from wavesmith.cli.main import main
 from wavesmith.files import write_bytes
+from wavesmith.isa.table import opcodes
+from wavesmith.isa.target import find_target
 
 DEMO = Path(wavesmith.__file__).parent / "demo/kernels.ll"
 CASES = Path(__file__).parents[1] / "cases"
@@ -111,6 +113,19 @@ def test_threads_in_a_new_process():
     codes = [wavesmith.compile(path, target) for path in paths for target in ("gfx942", "gfx1100")]
     assert done.stderr == ""
     assert done.stdout.split() == [hashlib.sha256(bytes(code)).hexdigest() for code in codes] * 2
+
+
+def test_an_opcode_is_found_when_another_thread_has_just_read_its_row(monkeypatch):
+    table = opcodes(find_target("gfx942"))
+    op = table["v_fmac_f32_e64"]
+
+    class FilledJustTooLate(dict):
+        def get(self, name):
+            self[name] = op
+            return None
+
+    monkeypatch.setattr(table, "_named", FilledJustTooLate())
+    assert table.get("v_fmac_f32_e64") is op
 
 
 @pytest.mark.parametrize("function", [wavesmith.compile, wavesmith.check])

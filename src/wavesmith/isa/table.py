@@ -41,11 +41,13 @@ class Table:
 
     def get(self, name: str) -> Op | None:
         op = self._named.get(name)
-        if op is None and name not in self._named:
+        if op is not None:
+            return op
+        if name not in self._named:
             line = self._line(name + "/64") if self._is_wave64_on_rdna else ""
             line = line or self._line(name)
-            op = self._named[name] = self.op_of(line.split()) if line[:1].isalpha() else None
-        return op
+            self._named[name] = self.op_of(line.split()) if line[:1].isalpha() else None
+        return self._named[name]  # which another thread may have set since the first look
 
     def __getitem__(self, name: str) -> Op:
         op = self.get(name)
